@@ -14,8 +14,8 @@ from scrapy.spiderloader import SpiderLoader
 from scrapy.utils.misc import walk_modules_iter
 from scrapy.utils.spider import iter_spider_classes
 
+from advent_spiders.engine_names import ENTRY_POINTS
 from advent_spiders.engine_spider import EngineSpider
-from advent_spiders.roster import ENTRY_POINTS
 from advent_spiders.site_spider import SiteSpider
 
 logger = logging.getLogger(__name__)

@@ -35,10 +35,10 @@ class Code(StrEnum):
 _HINTS = {
     Code.INVALID_ARGUMENT: "Correct the argument and call again.",
     Code.NETWORK_UNREACHABLE: (
-        "Check the address and your connection. If this network needs a proxy, set PROXY_URL "
+        "Check the address and your connection. If this network needs a proxy, set HTTPS_PROXY "
         "(such as http://127.0.0.1:7890); `advent doctor` shows the settings in effect."
     ),
-    Code.TIMEOUT: "Try again. If the site is blocked on this network, set PROXY_URL.",
+    Code.TIMEOUT: "Try again. If the site is blocked on this network, set HTTPS_PROXY.",
     Code.TLS_ERROR: (
         "If your network inspects TLS, set SSL_CERT_FILE to its certificate authority (PEM). "
         "Otherwise the site's certificate is at fault."
@@ -73,6 +73,9 @@ SOURCE = "the Advent Search clone"
 
 class AdventError(Exception):
     """A failure that a user can act on: what happened, its code, and the next step."""
+
+    url = ""
+    """The address that answered with `status`."""
 
     def __init__(
         self,

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from advent_spiders.calls.call import Call
     from advent_spiders.calls.page_request import PageRequest
     from advent_spiders.calls.replies import Reply, Result, Snippet
+    from advent_spiders.stores.doubts import Outage
     from advent_spiders.stores.snapshot import Snapshot
 
 
@@ -103,3 +104,5 @@ class Page(Item):
     """The cookies and permissions that it was read under; a cached copy needs the same."""
     fell_back: str = ""
     """Why the general reader stood in for the site's own."""
+    outage: Outage | None = None
+    """Why it may only stand in for a site that is down."""

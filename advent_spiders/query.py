@@ -2,98 +2,18 @@
 
 from __future__ import annotations
 
+import json
 import re
-from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
-from urllib.parse import unquote, urlsplit
+from typing import Any
 
+from advent_spiders.arguments import params_of, read_values, taken_from
+from advent_spiders.calls.search_request import SearchArguments
 from advent_spiders.errors import invalid
-from advent_spiders.urls import ascii_host, host_of, within
-
-PERIODS = {"day": 1, "week": 7, "month": 30, "year": 365}
-
-
-def today() -> date:
-    return datetime.now(UTC).date()
-
-
-@dataclass(frozen=True)
-class Window:
-    """The days that results may be dated, both ends included."""
-
-    start: date
-    end: date
-    period: str = ""
-    """`day`, `week`, `month` or `year`; empty for an explicit range."""
-
-    @classmethod
-    def parse(cls, text: str) -> Window:
-        if days := PERIODS.get(text.lower()):
-            return cls(today() - timedelta(days), today(), text.lower())
-        match = re.fullmatch(r"(\d{4}-\d\d-\d\d)\s*\.\.\s*(\d{4}-\d\d-\d\d)", text)
-        try:
-            start, end = map(date.fromisoformat, match.groups() if match else ())
-        except ValueError:
-            raise invalid(
-                f"freshness is {text!r}, but must be day, week, month, year or "
-                "YYYY-MM-DD..YYYY-MM-DD."
-            ) from None
-        if start > end:
-            raise invalid(f"freshness {text!r} ends before it starts.", "Swap the two dates.")
-        return cls(start, end)
-
-    @property
-    def covering_period(self) -> str:
-        """The shortest named period that holds the window, or "" if it starts too long ago."""
-        age = (today() - self.start).days
-        return self.period or next((name for name, days in PERIODS.items() if age <= days), "")
-
-    def holds(self, day: str) -> bool:
-        """Whether an ISO day, month or year overlaps the window."""
-        # A source east of UTC dates today's items tomorrow.
-        end = self.end + timedelta(1) if self.period else self.end
-        return self.start.isoformat()[: len(day)] <= day <= end.isoformat()[: len(day)]
-
-    def __str__(self) -> str:
-        return f"{self.start}..{self.end}"
-
-
-@dataclass(frozen=True)
-class Site:
-    """A domain with its subdomains, and optionally a path prefix."""
-
-    host: str
-    path: str = ""
-
-    @classmethod
-    def parse(cls, text: str, argument: str, *, exact: bool = False) -> Site:
-        """With `exact`, a leading `www.` or `*.` names only that part of the site."""
-        if exact and (part := re.match(r"(?:\w+://)?(\*\.|www\.(?=.+\..))", text.strip(), re.I)):
-            whole = cls.parse(text, argument)
-            return cls(part[1].lower() + whole.host, whole.path)
-        bare = re.sub(r"^(site:)?(\w+://)?(\*?\.)?(www\.(?=.+\..))?", "", text.strip(), flags=re.I)
-        name, _, path = bare.partition("/")
-        host = ascii_host(re.sub(r":\d+$", "", name))
-        if not re.fullmatch(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*", host) or re.search(r"[\s\"]", path):
-            raise invalid(f"{argument} holds {text!r}, which is not a domain such as example.org.")
-        path = re.split(r"[?#]", path)[0].rstrip("/*")
-        return cls(host, f"/{path}" if path else "")
-
-    def holds(self, url: str) -> bool:
-        host = host_of(url)
-        if not (host.endswith(self.host[1:]) if self.host[0] == "*" else within(host, self.host)):
-            return False
-        return f"{unquote(urlsplit(url).path)}/".lower().startswith(
-            f"{unquote(self.path)}/".lower()
-        )
-
-    def covers(self, other: Site) -> bool:
-        return self.holds(f"https://{other}")
-
-    def __str__(self) -> str:
-        return self.host + self.path
-
+from advent_spiders.filters import Site, Window
 
 _SCRIPTS = {
     "ja": "[\u3040-\u30ff]",
@@ -121,32 +41,50 @@ _OPERATORS = {
 OPERATORS = tuple(_OPERATORS)
 
 
-@dataclass(frozen=True)
-class Query:
-    """What to search for and how. `text` is as the user typed it, operators included."""
+_OVERRIDES = tuple(param for param in params_of(SearchArguments) if param.name != "queries")
 
-    text: str
-    limit: int = 10
-    engines: tuple[str, ...] = ()
-    search_mode: str = "auto"
+
+@dataclass(frozen=True, kw_only=True)
+class Query(SearchArguments):
+    """One item of a call, with its filters parsed."""
+
     window: Window | None = None
-    topic: str = "general"
     asked_language: str = ""
     include: tuple[Site, ...] = ()
     exclude: tuple[Site, ...] = ()
-    dedupe: bool = True
-    use_cache: bool = True
-    include_engram: bool = True
-    only_new: str = ""
-    read: int = 0
-    include_content: bool = False
-    offset: int = 0
 
-    @cached_property
-    def language(self) -> str:
-        """The tag asked for (`zh-TW`), or else the one that the query's script suggests."""
+    @classmethod
+    def of(cls, item: Any, arguments: SearchArguments, warn: Callable[[str], None]) -> Query:
+        """`item` is text, or an object whose options override the call's."""
+        own = item if isinstance(item, dict) else {"query": item}
+        # The schema says strings, so a model may send an object as one.
+        if isinstance(item, str) and item.lstrip().startswith('{"query"'):
+            with suppress(ValueError, RecursionError):
+                own = json.loads(item)
+        asked = replace(replace(arguments, query=""), **read_values(_OVERRIDES, own, warn))
+        if not (text := " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", asked.query).split())):
+            raise invalid("query is empty.", "Give the words to search for.")
+        include = _included(text, asked.include_domains)
+        return taken_from(
+            asked,
+            cls,
+            query=text,
+            queries=(),
+            window=Window.parse(asked.freshness) if asked.freshness else None,
+            asked_language=_language(asked.language or "auto"),
+            include=include,
+            exclude=_excluded(text, asked.exclude_domains, include),
+        )
+
+    def __post_init__(self) -> None:
+        """`language` is the tag asked for (`zh-TW`), or else the one that the script suggests."""
         detected = (tag for tag, script in _SCRIPTS.items() if re.search(script, self.text))
-        return self.asked_language or next(detected, "en")
+        vars(self).update(language=self.asked_language or next(detected, "en"))
+
+    @property
+    def text(self) -> str:
+        """As the user typed it, operators included."""
+        return self.query
 
     @property
     def primary_language(self) -> str:
@@ -189,7 +127,53 @@ class Query:
         return "excludeDomains" if any(site.holds(url) for site in self.exclude) else ""
 
 
-def typed_sites(text: str, *, excluded: bool) -> list[str]:
+def _typed_sites(text: str, *, excluded: bool) -> list[str]:
     """The domains that `site:` (or `-site:`) operators in a query name."""
     groups = " ".join(group[0] for group in _SITE_GROUP.finditer(text))
     return [site for minus, site in re.findall(_SITE, groups) if bool(minus) == excluded]
+
+
+def _included(text: str, names: Iterable[str]) -> tuple[Site, ...]:
+    """`includeDomains`, narrowed by the query's `site:` operators."""
+    given = [Site.parse(name, "includeDomains") for name in names]
+    typed = [Site.parse(name, "site:") for name in _typed_sites(text, excluded=False)]
+    if not (given and typed):
+        return tuple(dict.fromkeys(given or typed))
+    shared = (
+        Site(max(a.host, b.host, key=len), max(a.path, b.path, key=len))
+        for a in typed
+        for b in given
+    )
+    both = [s for s in shared if all(any(x.covers(s) for x in side) for side in (given, typed))]
+    if not both:
+        raise invalid(
+            f"site:{typed[0]} is outside includeDomains, so no page could match both.",
+            "Leave out one of them.",
+        )
+    return tuple(dict.fromkeys(both))
+
+
+def _excluded(text: str, names: Iterable[str], include: tuple[Site, ...]) -> tuple[Site, ...]:
+    def empties(site: Site) -> bool:
+        return bool(include) and all(map(site.covers, include))
+
+    sites = [Site.parse(name, "-site:", exact=True) for name in _typed_sites(text, excluded=True)]
+    for name in names:
+        # `www.example.org` usually stands for the site, but not when that is all that is searched.
+        whole = Site.parse(name, "excludeDomains")
+        sites.append(Site.parse(name, "excludeDomains", exact=empties(whole)))
+    if clash := next(filter(empties, sites), None):
+        raise invalid(
+            f"{clash} is excluded, and it holds every included domain, so no page could match.",
+            "Loosen excludeDomains or -site:.",
+        )
+    return tuple(dict.fromkeys(sites))
+
+
+def _language(tag: str) -> str:
+    if tag.lower() == "auto":
+        return ""
+    if not re.fullmatch(r"[a-z]{2,3}([-_][a-z0-9]{2,4}){0,2}", tag, re.IGNORECASE):
+        raise invalid(f"language is {tag[:60]!r}, but must be a tag such as en, de or zh-CN.")
+    first, *rest = re.split("[-_]", tag)
+    return "-".join([first.lower(), *(p.title() if len(p) == 4 else p.upper() for p in rest)])

@@ -65,7 +65,7 @@ ITEM_PIPELINES = {
 
 # As Scrapy's bases, ours stay when `-s` names the user's own. None in that switches one off.
 DOWNLOADER_MIDDLEWARES_BASE, ITEM_PIPELINES_BASE = DOWNLOADER_MIDDLEWARES, ITEM_PIPELINES
-ADDONS = {"advent_spiders.core.unheeded.Unheeded": 0}
+ADDONS = {"advent_spiders.core.ignored_settings.IgnoredSettings": 0}
 
 # Scrapy's own limits would let one stalled site hold up every call; `Pacing` sets ours.
 CONCURRENT_REQUESTS = 0

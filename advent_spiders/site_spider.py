@@ -5,9 +5,9 @@ from __future__ import annotations
 import asyncio
 import json
 import re
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from scrapy import Request
 from scrapy.http import Response
@@ -16,11 +16,11 @@ from advent_spiders.core.reader import PageReader
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.network.statuses import header
 from advent_spiders.reading.document import Document
+from advent_spiders.reading.html.posts import Post, compose
 from advent_spiders.urls import host_of
 from advent_spiders.verdict import Kind, Verdict
 
-if TYPE_CHECKING:
-    from advent_spiders.reading.posts import Post
+T = TypeVar("T")
 
 MISREAD = (LookupError, TypeError, ValueError, AttributeError)
 """What an answer in an unexpected shape raises."""
@@ -132,37 +132,25 @@ class SiteSpider(PageReader):
         )
         return document
 
-    async def parsed(self, function: str, response: Response) -> Any:
-        """What `_module:function` in `sites` makes of a page, in a worker process."""
+    async def parsed(self, read: Callable[[bytes, str, str, bool], T], response: Response) -> T:
+        """What `read` makes of a page, in a worker process."""
+        source = (response.body, header(response, "Content-Type"), response.url)
         return await self.process.workers.run(
-            f"advent_spiders.sites.{function}",
-            response.body,
-            header(response, "Content-Type"),
-            response.url,
-            self.page.include_links,
-            seconds=self.call.remaining,
+            read, *source, self.page.include_links, seconds=self.call.remaining
         )
 
     async def compose(self, document: Document, posts: Sequence[Post], base_url: str) -> Document:
         """`document` with its title and `posts` as its text, written in a worker process."""
-        composed: Document = await self.process.workers.run(
-            "advent_spiders.reading.posts:compose",
-            document,
-            posts,
-            base_url,
-            self.page.include_links,
-            seconds=self.call.remaining,
+        return await self.process.workers.run(
+            compose, document, posts, base_url, self.page.include_links, seconds=self.call.remaining
         )
-        return composed
 
     async def markdown(self, fragments: Sequence[str], base_url: str) -> list[str]:
         """Pieces of HTML that are all content, as Markdown, converted in a worker process."""
-        converted: list[str] = await self.process.workers.map(
-            "advent_spiders.reading.markdown:html_to_markdown",
-            [(fragment, base_url, self.page.include_links) for fragment in fragments],
-            seconds=self.call.remaining,
-        )
-        return converted
+        from advent_spiders.reading.html.to_markdown import html_to_markdown
+
+        calls = [(fragment, base_url, self.page.include_links) for fragment in fragments]
+        return await self.process.workers.map(html_to_markdown, calls, seconds=self.call.remaining)
 
     async def start(self) -> AsyncIterator[Any]:
         """`scrapy crawl NAME -a url=…`: the same as the `page` spider."""

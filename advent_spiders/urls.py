@@ -118,3 +118,14 @@ def is_public_suffix(domain: str) -> bool:
 def registered_domain(host: str) -> str:
     """`sogou.com` for `weixin.sogou.com`; the host itself where no registry is known."""
     return _suffix_list()(host).top_domain_under_public_suffix or host
+
+
+@lru_cache(maxsize=1024)
+def has_public_suffix(host: str) -> bool:
+    """False for a name such as `wiki.corp`, which only a private network can know."""
+    return bool(_suffix_list()(host).suffix)
+
+
+def is_reserved_name(host: str) -> bool:
+    """RFC 6761 has programs treat these as ordinary names, though no registry has them."""
+    return host.endswith((".example", ".test"))

@@ -22,7 +22,7 @@ from lxml import html
 REPOSITORY = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(REPOSITORY))
 
-from advent_spiders.reading.diff import Lens, diff  # noqa: E402
+from advent_spiders.reading.changes.diff import Lens, diff  # noqa: E402
 from advent_spiders.reading.read import read  # noqa: E402
 
 SHOWN = (

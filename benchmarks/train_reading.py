@@ -1,4 +1,4 @@
-"""Train the model that corrects the main content, and write advent_spiders/reading/model.json.
+"""Train the model that corrects the main content, and write reading/article/model.json.
 
     pip install ".[train]"
     python benchmarks/train_reading.py WCXB_DIR [--validate]
@@ -26,8 +26,8 @@ from scipy import optimize, sparse, special
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from advent_spiders.reading import choice, model
-from advent_spiders.reading.features import Blocks
+from advent_spiders.reading.article import choose, model
+from advent_spiders.reading.article.features import Blocks
 from benchmarks import wcxb
 
 FOLDS, ROUNDS, LEAST_SITES = 4, 110, 10
@@ -88,7 +88,7 @@ def shares_in_gold(blocks: list[list[str]], gold: str) -> Any:
 
 def sample_of(page: wcxb.Page) -> Sample | None:
     asked: list[Blocks] = []
-    with patch.object(choice, "_corrected", lambda *given: asked.append(Blocks(*given))):
+    with patch.object(choose, "_corrected", lambda *given: asked.append(Blocks(*given))):
         page.text()
     if not asked or not page.gold:
         return None

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 from advent_spiders import catalog
-from advent_spiders.environment.config import ALIASES
-from advent_spiders.environment.known_settings import GROUPS, SYSTEM
+from advent_spiders.arguments import Param
+from advent_spiders.environment.known_settings import ALIASES, GROUPS, SYSTEM
 from advent_spiders.items import Support
 from advent_spiders.searching.choice import Engine
+from mcp_front.tools import TOOLS
 
-PAGES = [Path(__file__).with_name(name) for name in ("engines.md", "settings.md")]
+PAGES = [Path(__file__).with_name(name) for name in ("engines.md", "settings.md", "tools.md")]
 _BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 _MARKS = {Support.APPLIED: "yes", Support.BEST_EFFORT: "partly", Support.UNSUPPORTED: ""}
 
@@ -84,16 +86,9 @@ def readers() -> str:
 
 def settings() -> str:
     parts = []
-    for title, group in GROUPS.items():
-        rows = (
-            (
-                f"`{s.name}`",
-                _code([s.default]),
-                s.meaning + f" At least {s.least:g}." * (s.least >= 1),
-            )
-            for s in group
-        )
-        parts.append(f"## {title}\n\n{_table(('Variable', 'Default', 'Meaning'), rows)}\n")
+    for kind, group in GROUPS.items():
+        rows = ((f"`{s.name}`", _code([s.default]), s.meaning) for s in group)
+        parts.append(f"## {kind.__doc__}\n\n{_table(('Variable', 'Default', 'Meaning'), rows)}\n")
     aliases = _table(
         ("Also read", "As"), ((f"`{old}`", f"`{new}`") for old, new in ALIASES.items())
     )
@@ -101,8 +96,36 @@ def settings() -> str:
     return "".join(parts) + f"## Other names\n\n{aliases}\n{system}"
 
 
+def _values(param: Param) -> str:
+    if param.choices:
+        return _code(param.choices)
+    if param.type in ("integer", "number"):
+        return f"{param.least:,} to {param.most:,}" if param.most else f"{param.least:,} or more"
+    if param.type == "array":
+        return f"A list of up to {param.most}" if param.most else "A list"
+    return "Text" if param.type == "string" else "A switch"
+
+
+def arguments(tool: str) -> str:
+    def row(param: Param) -> tuple[str, ...]:
+        if param.default in (None, "", ()):
+            return f"`{param.name}`", _values(param), "", _code_in(param.description)
+        default = str(param.default).lower()
+        meaning = param.description.replace(f"Default {default}.", "").strip()
+        return f"`{param.name}`", _values(param), default, _code_in(meaning)
+
+    params = (param for param in TOOLS[tool].params if param.listed)
+    return _table(("Argument", "Takes", "Default", "Meaning"), map(row, params))
+
+
+def _code_in(description: str) -> str:
+    """Markdown would take a JSON list for a link."""
+    return re.sub(r"\[.*\]", r"`\g<0>`", description)
+
+
 def regenerated(page: Path) -> str:
     blocks = {block.__name__: block for block in (engines, filters, order, readers, settings)}
+    blocks |= {name: partial(arguments, name) for name in TOOLS}
     text = page.read_text(encoding="utf-8")
     return _BLOCK.sub(lambda found: f"{found[1]}\n{blocks[found[2]]()}\n{found[3]}", text)
 

@@ -3,36 +3,42 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Coroutine, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Mapping
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from advent_spiders.calls.call import Call
+from advent_spiders.calls.download_request import DownloadArguments, DownloadResult
+from advent_spiders.calls.page_request import PageArguments
 from advent_spiders.calls.replies import Batch, PageResult, Picture, Reply, SearchResult, to_json
-from advent_spiders.crawling.request import CrawlResult
+from advent_spiders.calls.search_request import SearchArguments
+from advent_spiders.crawling.request import CrawlRequest, CrawlResult
 from advent_spiders.environment.config import Config
 from advent_spiders.errors import AdventError, Code
+from advent_spiders.local.request import LocalRequest, LocalResult
+from mcp_front.methods import batch_methods, methods
 from mcp_front.runtime import Runtime
 from mcp_front.tool import Tool
 from mcp_front.tools import TOOLS, offered, unknown_tool
 from mcp_front.tools.crawl import USER_TOOL as USER_CRAWL
+from mcp_front.tools.engine_status import StatusArguments
+from mcp_front.tools.library import LibraryArguments, LibraryResult
+from mcp_front.tools.set_cookies import CookiesArguments, CookiesResult
 
 if TYPE_CHECKING:
-    from advent_spiders.calls.download_request import DownloadResult
-    from advent_spiders.local.request import LocalResult
     from mcp_front.doctor.replies import StatusResult
     from mcp_front.host import Host
-    from mcp_front.tools.library import LibraryResult
-    from mcp_front.tools.set_cookies import CookiesResult
+else:
+    StatusResult = Reply  # the tool list need not wait for the doctor's classes
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ToolReply:
     """A tool's reply as an agent gets it."""
 
     data: dict[str, Any]
@@ -51,6 +57,7 @@ class Advent:
     Options are the tools' arguments, in snake case or as the tools spell them. Unlike an agent, a
     program gets whole pages, may write anywhere, waits for long work, and gets failures as
     `AdventError`. `env` replaces the process's environment as the source of settings.
+    A `Batch` holds a result or a `Failure` for each item, in order.
     """
 
     def __init__(self, env: Mapping[str, str] | None = None, *, _lenient: bool = False) -> None:
@@ -59,96 +66,35 @@ class Advent:
         self.tools = offered(self.config)
         self._runtime = Runtime(self.config)
 
-    def search(self, query: str, **options: Any) -> SearchResult:
-        return cast("SearchResult", self.run("web", options | {"query": query}))
-
-    async def asearch(self, query: str, **options: Any) -> SearchResult:
-        return cast("SearchResult", await self.arun("web", options | {"query": query}))
-
-    def search_many(self, queries: Sequence[str | Mapping[str, Any]], **options: Any) -> Batch:
-        """`results` holds a `SearchResult` or a `Failure` for each query, in order."""
-        return cast("Batch", self.run("web", options | {"queries": queries}))
-
-    async def asearch_many(
-        self, queries: Sequence[str | Mapping[str, Any]], **options: Any
-    ) -> Batch:
-        return cast("Batch", await self.arun("web", options | {"queries": queries}))
-
-    def get_page(self, url: str, **options: Any) -> PageResult:
-        return cast("PageResult", self.run("get_page", options | {"url": url}))
-
-    async def aget_page(self, url: str, **options: Any) -> PageResult:
-        return cast("PageResult", await self.arun("get_page", options | {"url": url}))
-
-    def get_pages(self, urls: Sequence[str], **options: Any) -> Batch:
-        """`results` holds a `PageResult` or a `Failure` for each address, in order."""
-        return cast("Batch", self.run("get_page", options | {"urls": urls}))
-
-    async def aget_pages(self, urls: Sequence[str], **options: Any) -> Batch:
-        return cast("Batch", await self.arun("get_page", options | {"urls": urls}))
-
-    def crawl(self, url: str, **options: Any) -> CrawlResult:
-        """Also takes `concurrency`, `logins`, `resume` and `redis`, which an agent cannot give."""
-        return cast("CrawlResult", self.run(USER_CRAWL, options | {"url": url}))
-
-    async def acrawl(self, url: str, **options: Any) -> CrawlResult:
-        return cast("CrawlResult", await self.arun(USER_CRAWL, options | {"url": url}))
-
-    def download(self, url: str, path: Any = None, **options: Any) -> DownloadResult:
-        return cast("DownloadResult", self.run("download", options | {"url": url, "path": path}))
-
-    async def adownload(self, url: str, path: Any = None, **options: Any) -> DownloadResult:
-        arguments = options | {"url": url, "path": path}
-        return cast("DownloadResult", await self.arun("download", arguments))
-
-    def set_cookies(
-        self, domain: str = "", cookies: str = "", action: str = "set"
-    ) -> CookiesResult:
-        arguments = {"domain": domain, "cookies": cookies, "action": action}
-        return cast("CookiesResult", self.run("set_cookies", arguments))
-
-    async def aset_cookies(
-        self, domain: str = "", cookies: str = "", action: str = "set"
-    ) -> CookiesResult:
-        arguments = {"domain": domain, "cookies": cookies, "action": action}
-        return cast("CookiesResult", await self.arun("set_cookies", arguments))
-
-    def library(self, action: str = "list", site: str = "") -> LibraryResult:
-        return cast("LibraryResult", self.run("library", {"action": action, "site": site}))
-
-    async def alibrary(self, action: str = "list", site: str = "") -> LibraryResult:
-        return cast("LibraryResult", await self.arun("library", {"action": action, "site": site}))
-
-    def local(self, query: str, **options: Any) -> LocalResult:
-        return cast("LocalResult", self.run("local", options | {"query": query}))
-
-    async def alocal(self, query: str, **options: Any) -> LocalResult:
-        return cast("LocalResult", await self.arun("local", options | {"query": query}))
-
-    def engine_status(self, *, live: bool = False, paid: bool = False) -> StatusResult:
-        return cast("StatusResult", self.run("engine_status", {"live": live, "paid": paid}))
-
-    async def aengine_status(self, *, live: bool = False, paid: bool = False) -> StatusResult:
-        return cast("StatusResult", await self.arun("engine_status", {"live": live, "paid": paid}))
+    search, asearch = methods(TOOLS["web"], SearchArguments, SearchResult)
+    search_many, asearch_many = batch_methods(TOOLS["web"], SearchArguments, Batch)
+    get_page, aget_page = methods(TOOLS["get_page"], PageArguments, PageResult)
+    get_pages, aget_pages = batch_methods(TOOLS["get_page"], PageArguments, Batch)
+    crawl, acrawl = methods(USER_CRAWL, CrawlRequest, CrawlResult)
+    download, adownload = methods(TOOLS["download"], DownloadArguments, DownloadResult)
+    set_cookies, aset_cookies = methods(TOOLS["set_cookies"], CookiesArguments, CookiesResult)
+    library, alibrary = methods(TOOLS["library"], LibraryArguments, LibraryResult)
+    local, alocal = methods(TOOLS["local"], LocalRequest, LocalResult)
+    engine_status, aengine_status = methods(TOOLS["engine_status"], StatusArguments, StatusResult)
 
     def run(
-        self, tool: str | Tool, arguments: Mapping[str, Any], call: Call | None = None
+        self, tool: str | Tool[Any], arguments: Mapping[str, Any], call: Call | None = None
     ) -> Reply:
         """Any tool's typed result."""
         return self.do(self._work(tool, arguments, call))
 
     async def arun(
-        self, tool: str | Tool, arguments: Mapping[str, Any], call: Call | None = None
+        self, tool: str | Tool[Any], arguments: Mapping[str, Any], call: Call | None = None
     ) -> Reply:
         return await self.ado(self._work(tool, arguments, call))
 
-    def call(self, tool: str, arguments: Mapping[str, Any], call: Call | None = None) -> Outcome:
+    def call(self, tool: str, arguments: Mapping[str, Any], call: Call | None = None) -> ToolReply:
         """A tool exactly as an agent gets it: budgeted, confined, and failing as a reply."""
         return self.do(self._as_agent(tool, arguments, call))
 
     async def acall(
         self, tool: str, arguments: Mapping[str, Any], call: Call | None = None
-    ) -> Outcome:
+    ) -> ToolReply:
         return await self.ado(self._as_agent(tool, arguments, call))
 
     def agent_call(self) -> Call:
@@ -188,7 +134,7 @@ class Advent:
         await asyncio.to_thread(self.close)
 
     def _work(
-        self, tool: str | Tool, arguments: Mapping[str, Any], call: Call | None
+        self, tool: str | Tool[Any], arguments: Mapping[str, Any], call: Call | None
     ) -> Callable[[Host], Coroutine[Any, Any, Reply]]:
         if isinstance(tool, str) and tool not in TOOLS:
             raise unknown_tool(tool, TOOLS)
@@ -197,17 +143,17 @@ class Advent:
 
     def _as_agent(
         self, tool: str, arguments: Mapping[str, Any], call: Call | None
-    ) -> Callable[[Host], Coroutine[Any, Any, Outcome]]:
+    ) -> Callable[[Host], Coroutine[Any, Any, ToolReply]]:
         call = call or self.agent_call()
 
-        async def work(host: Host) -> Outcome:
+        async def work(host: Host) -> ToolReply:
             try:
                 if tool not in self.tools:
                     raise unknown_tool(tool, self.tools)
                 reply = await host.run(TOOLS[tool], arguments, call)
             except AdventError as error:
-                return Outcome(error.reply(), failed=True)
-            return Outcome(reply.as_dict(), reply.failed, reply.pictures)
+                return ToolReply(error.reply(), failed=True)
+            return ToolReply(reply.as_dict(), reply.failed, reply.pictures)
 
         return work
 

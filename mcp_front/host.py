@@ -10,7 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.settings import Settings
 
 from advent_spiders import settings as project_settings
-from advent_spiders.calls.arguments import read_arguments
+from advent_spiders.arguments import read_values
 from advent_spiders.calls.call import Call
 from advent_spiders.calls.replies import Failure, Reply
 from advent_spiders.core.process import Process
@@ -92,14 +92,14 @@ class Host:
             raise
         return crawl.result()
 
-    async def run(self, tool: Tool, arguments: Mapping[str, Any], call: Call) -> Reply:
+    async def run(self, tool: Tool[Any], arguments: Mapping[str, Any], call: Call) -> Reply:
         """One call of a tool. A failure is raised, except as an item of a batch."""
         mask = self.process.secrets.mask
         try:
-            values = read_arguments(tool.params, arguments, call.warn)
+            read = tool.arguments(**read_values(tool.params, arguments, call.warn))
             # A last resort: each step keeps to the deadline itself, and says more when it stops.
             async with asyncio.timeout(None if call.waits else call.remaining + 1.5):
-                reply = await tool.run(self, values, call)
+                reply = await tool.run(self, read, call)
         except TimeoutError:
             raise AdventError(Code.TIMEOUT, "The call ran out of time.") from None
         except Exception as error:

@@ -67,7 +67,7 @@ def serve_http(advent: Advent, address: str) -> NoReturn:
 
     unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)  # Gate does it
     app = make_server(advent).streamable_http_app(transport_security=unchecked)
-    gate = Gate(app, _token(advent.config), host, advent.config.env.names("ADVENT_HTTP_HOSTS"))
+    gate = Gate(app, _token(advent.config), host, advent.config.env.ADVENT_HTTP_HOSTS)
     config = uvicorn.Config(gate, log_config=None, access_log=False, timeout_graceful_shutdown=1)
     server = uvicorn.Server(config)
     # Uvicorn raises the signal again once it has stopped; the clean-up below must still run.
@@ -82,7 +82,7 @@ def serve_http(advent: Advent, address: str) -> NoReturn:
 
 
 def _token(config: Config) -> str:
-    if token := config.env.text("ADVENT_HTTP_TOKEN"):
+    if token := config.env.ADVENT_HTTP_TOKEN:
         return token
     path = config.home / "http-token.json"
     try:

@@ -9,9 +9,9 @@ from advent_spiders.calls.call import Call
 from advent_spiders.calls.replies import KEEP, Reply
 from advent_spiders.core.process import Process
 from advent_spiders.errors import AdventError
-from advent_spiders.stores.cookie_text import KEY_COOKIES
-from advent_spiders.stores.cookies import fits
-from advent_spiders.stores.logins import save_storage
+from advent_spiders.stores.cookies.logins import save_storage
+from advent_spiders.stores.cookies.parsing import KEY_COOKIES
+from advent_spiders.stores.cookies.store import fits
 from advent_spiders.urls import host_of, registered_domain, within
 from middlewares.transports.browser.login import LoginWindow, Session
 
@@ -41,7 +41,7 @@ async def sign_in(process: Process, url: str, call: Call, seconds: float) -> Log
         own = [
             c for c in session.cookies if site in KEY_COOKIES or c["domain"].lstrip(".") == owner
         ]
-        saved.append(await _store(process, Session(own), owner, call))
+        saved.append(await _store(process, Session(own, session.storage), owner, call, url))
     kept_storage = await _store_storage(process, session, site)
     if not kept_storage and not any(domain.count for domain in saved):
         call.warn(f"{site} set no cookies or storage, so nothing was saved.")
@@ -58,13 +58,19 @@ async def import_domains(
         url = url or f"https://{lacking[0]}/"
         session = await window.show(url, call, seconds, lacking, keep_open=keep)
         ended_by = session.ended_by
-    saved = [await _store(process, session, domain, call) for domain in domains]
+    saved = [await _store(process, session, domain, call, url or "") for domain in domains]
     for domain in domains:
         await _store_storage(process, session, domain)
     return LoginResult(ended_by=ended_by, warnings=call.warnings, domains=saved)
 
 
-async def _store(process: Process, session: Session, domain: str, call: Call) -> SavedDomain:
+async def _store(
+    process: Process, session: Session, domain: str, call: Call, url: str
+) -> SavedDomain:
+    """`url` is where the window was opened."""
+    # A site that moved the window on to https was not given as an `http://` one.
+    origins = [origin for origin in session.storage if within(host_of(origin), domain)]
+    http = url.startswith("http:") and not any(each.startswith("https:") for each in origins)
     cookies, missing = session.scoped(domain), session.missing(domain)
     found = len(cookies)
     while not fits(cookies):
@@ -77,7 +83,7 @@ async def _store(process: Process, session: Session, domain: str, call: Call) ->
         call.warn(f"No login to {domain} was made, so the one stored before was kept.")
     elif cookies:
         try:
-            stored = await asyncio.to_thread(process.cookies.put, domain, cookies, "browser")
+            stored = await asyncio.to_thread(process.cookies.put, domain, cookies, "browser", http)
         except AdventError as error:
             call.warn(error.message)
     return SavedDomain(

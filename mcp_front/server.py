@@ -19,7 +19,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel.server import Server
 from mcp.server.stdio import stdio_server
 
-from advent_spiders.calls.arguments import input_schema
+from advent_spiders.arguments import input_schema
 from advent_spiders.calls.call import Call
 from advent_spiders.environment.config import VERSION, Config
 from advent_spiders.errors import AdventError, Code
@@ -46,7 +46,7 @@ _PROGRESS_SECONDS = 0.25
 Context = ServerRequestContext[Any]
 
 
-def describe(tool: Tool, config: Config) -> types.Tool:
+def describe(tool: Tool[Any], config: Config) -> types.Tool:
     schema = input_schema(tool.params)
     for name, detail in tool.details(config).items():
         schema["properties"][name]["description"] += f" {detail}"

@@ -6,7 +6,7 @@ import asyncio
 import logging
 import secrets
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -24,7 +24,7 @@ _SAVE_SECONDS, _LISTED, _REMEMBERED = 2, 50, 20
 
 
 @dataclass
-class Job:
+class Work:
     """What the work sees of its task."""
 
     call: Call
@@ -37,7 +37,7 @@ class Job:
 @dataclass
 class _Running:
     record: TaskRecord
-    job: Job
+    job: Work
     work: asyncio.Future[Reply]
     minder: asyncio.Task[None] = field(init=False)
 
@@ -46,16 +46,21 @@ class Tasks:
     def __init__(self, process: Process) -> None:
         self.store = TaskStore(process.config.home)
         self._mask = process.secrets.mask
-        self._direct_seconds = process.config.env.number("ADVENT_TASK_AFTER_SECONDS", 20)
+        self._direct_seconds = process.config.env.ADVENT_TASK_AFTER_SECONDS
         self._running: dict[str, _Running] = {}
         self._unsaved: dict[str, TaskRecord] = {}
         self._closing = False
 
     async def run(
-        self, tool: str, call: Call, work: Callable[[Job], Awaitable[Reply]], *, named: bool = False
+        self,
+        tool: str,
+        call: Call,
+        work: Callable[[Work], Awaitable[Reply]],
+        *,
+        named: bool = False,
     ) -> Reply:
         """Do `work`. With `named`, the reply has a `status` and a `taskId` even if it ends soon."""
-        job = Job(call.extended())
+        job = Work(call.extended())
         if call.waits:
             return await work(job)
         if len(self._running) >= MAX_RUNNING:
@@ -106,6 +111,17 @@ class Tasks:
             await asyncio.wait([running.minder], timeout=10)
         else:
             await self.store.ask_to_cancel(task_id)
+
+    async def forget(self, domains: Mapping[str, Sequence[str]]) -> None:
+        """Delete the results of each tool that may hold a page of one of its domains."""
+        mentions = [(tool, domain) for tool, each in domains.items() for domain in each]
+        self._unsaved = {
+            task_id: record
+            for task_id, record in self._unsaved.items()
+            if not any(domain in str(record.data) for domain in domains.get(record.tool, ()))
+        }
+        if mentions:
+            await self.store.forget(mentions)
 
     async def list(self) -> Reply:
         records = dict(self._unsaved)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Generic, TypeVar
 
-from advent_spiders.calls.arguments import Param
+from advent_spiders.arguments import Param, params_of
 from advent_spiders.calls.call import Call
 from advent_spiders.calls.replies import Reply
 from advent_spiders.environment.config import Config
@@ -15,14 +15,17 @@ if TYPE_CHECKING:
     from mcp_front.host import Host
 
 
+A = TypeVar("A")
+
+
 @dataclass(frozen=True)
-class Tool:
+class Tool(Generic[A]):
     name: str
     title: str
     description: str
-    params: Sequence[Param]
-    run: Callable[[Host, dict[str, Any], Call], Awaitable[Reply]]
-    """Runs on the reactor, with every argument read and defaulted."""
+    arguments: type[A]
+    run: Callable[[Host, A, Call], Awaitable[Reply]]
+    """Runs on the reactor."""
     read_only: bool = True
     destructive: bool = False
     open_world: bool = True
@@ -30,3 +33,9 @@ class Tool:
     """False hides the tool from agents."""
     details: Callable[[Config], dict[str, str]] = lambda config: {}
     """Sentences to add to arguments' descriptions, which depend on the settings."""
+    only: Sequence[Param] = ()
+    """The arguments that it takes, where those are not all of the class's."""
+
+    @property
+    def params(self) -> Sequence[Param]:
+        return self.only or params_of(self.arguments)

@@ -20,7 +20,7 @@ from advent_spiders.core.component import Component
 from advent_spiders.core.process import Process
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.network import proof_of_work
-from advent_spiders.stores.passes import save_passes
+from advent_spiders.stores.cookies.anubis_passes import save_passes
 from advent_spiders.urls import host_of, origin_of
 from advent_spiders.workers.pool import CORES
 from middlewares.cookies import Jars, set_by
@@ -112,7 +112,7 @@ class Anubis(Component):
 
     def _check_limit(self, challenge: Challenge, host: str) -> None:
         setting = "ADVENT_ANUBIS_MAX_DIFFICULTY"
-        limit = min(int(self.config.env.number(setting, 6)), 64)
+        limit = min(int(self.config.env.ADVENT_ANUBIS_MAX_DIFFICULTY), 64)
         if challenge.method == "sha256":
             # The setting counts hex digits, and this kind's numbers have only 32 bits.
             limit, setting = min(4 * limit, 28), f"in bits, four for each of {setting}"

@@ -1,8 +1,6 @@
-"""Refuses private addresses, on every hop."""
+"""Refuses private addresses, and notes personal ones, on every hop."""
 
 from __future__ import annotations
-
-from urllib.parse import urlsplit
 
 from scrapy import Request
 
@@ -13,18 +11,16 @@ from advent_spiders.urls import origin_of
 
 class Guard(Component):
     async def process_request(self, request: Request) -> None:
-        trip, meta = Trip.of(request), request.meta
+        trip, meta, guard = Trip.of(request), request.meta, self.process.guard
         scheme, host, port = origin = origin_of(request.url)
+        proxy = meta.get("egress", "")
+        # Trust is in the address that the user set, not in where it redirects.
+        trusted = bool(meta.get("trusted")) and origin == origin_of(trip.first.url)
+        self.process.privacy.note_hop(trip, request.url, given=meta.get("given", False))
         clearance = await trip.run(
-            self.process.guard.clear(
-                host,
-                port,
-                proxied=bool(meta.get("egress")),
-                secure=scheme == "https",
-                # Trust is in the address that the user set, not in where it redirects.
-                trusted=bool(meta.get("trusted")) and origin == origin_of(trip.first.url),
-            )
+            guard.clear(host, port, proxy=proxy, secure=scheme == "https", trusted=trusted)
         )
-        meta["addresses"] = clearance.addresses
-        # A password in the address makes the page as personal as a private host does.
-        trip.private |= clearance.private or "@" in urlsplit(request.url).netloc
+        meta["addresses"], meta["private"] = clearance.addresses, clearance.private
+        trip.private |= clearance.private
+        if proxy and meta.get("page") and not trip.private:
+            trip.private = await trip.run(guard.is_intranet(host, port, proxy))

@@ -15,6 +15,7 @@ from advent_spiders.core.component import Component
 from advent_spiders.core.process import Process
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.network.addresses import Unreachable
+from advent_spiders.network.routes import BYPASS
 from advent_spiders.network.statuses import retry_after, status_error
 from advent_spiders.urls import host_of, origin_of
 from advent_spiders.verdict import CONTENT, Kind, Verdict
@@ -59,7 +60,7 @@ class _Memory(dict[object, tuple[float, str, dict[str, Any]]]):
 
 
 class Ladder(Component):
-    def process_request(self, request: Request) -> Request | None:
+    async def process_request(self, request: Request) -> Request | None:
         meta, trip = request.meta, Trip.of(request)
         if "climb" in meta:
             return None
@@ -73,8 +74,8 @@ class Ladder(Component):
             shell = Verdict(Kind.SHELL, "a page that is empty until its scripts run")
             climb.trouble, climb.outcome = Kind.SHELL, self._wall(shell, request, None)
             trip.tried.append(f"{meta['shell']}: {shell.kind}")
-            if not (rung := self._next(trip, climb, request)):
-                raise self._with_history(climb.outcome, trip)
+            if not (rung := await self._next(trip, climb)):
+                raise trip.explain(climb.outcome)
             return self._request(rung, trip, climb)
         memory = self.process.part(_Memory)
         when, rung, way = memory.get(_page_of(request)) or memory.get(
@@ -82,7 +83,7 @@ class Ladder(Component):
         )
         if rung and time.monotonic() - when < _REMEMBER_SECONDS:
             climb.other_route = way.get("route", "")
-            if self._possible(rung, trip, climb, request):
+            if await self._possible(rung, trip, climb):
                 climb.remembered, climb.way = True, way
                 return self._request(rung, trip, climb)
         return None
@@ -154,8 +155,8 @@ class Ladder(Component):
 
         failure = climb.outcome or outcome
         trip.obstacle = status_error(failure) if isinstance(failure, Response) else failure
-        self._with_history(trip.obstacle, trip)
-        if rung := self._next(trip, climb, request):
+        trip.explain(trip.obstacle)
+        if rung := await self._next(trip, climb):
             if rung == "retry":
                 await trip.run(asyncio.sleep(_pause(failure)))
             return self._request(rung, trip, climb)
@@ -170,18 +171,22 @@ class Ladder(Component):
         if request.meta.get("proxy_down") or not _allows(trip, "egress"):
             return ""
         if request.meta.get("egress"):
-            return "" if routes.strict else "direct"
-        search = self.process.part(ProxySearch)
-        if trouble == UNREACHABLE and search.applies_to(url) and not trip.private:
+            if not routes.may_bypass and "egress" in _HELPS.get(trouble, ()):
+                trip.advice = BYPASS
+            return "direct" if routes.may_bypass else ""
+        search, private = self.process.part(ProxySearch), request.meta.get("private")
+        if trouble == UNREACHABLE and search.applies_to(url) and not private:
             await trip.run(search.find(self.crawler, url))
         # An intranet address is not handed to a proxy that was only found, never chosen.
-        return "proxy" if routes.spare_proxy(url) and not (trip.private and routes.found) else ""
+        return "proxy" if routes.spare_proxy(url) and not (private and routes.found) else ""
 
-    def _next(self, trip: Trip, climb: _Climb, request: Request) -> str:
-        rungs = (rung for rung in _HELPS.get(climb.trouble, ()) if rung not in climb.done)
-        return next((rung for rung in rungs if self._possible(rung, trip, climb, request)), "")
+    async def _next(self, trip: Trip, climb: _Climb) -> str:
+        for rung in _HELPS.get(climb.trouble, ()):
+            if rung not in climb.done and await self._possible(rung, trip, climb):
+                return rung
+        return ""
 
-    def _possible(self, rung: str, trip: Trip, climb: _Climb, request: Request) -> bool:
+    async def _possible(self, rung: str, trip: Trip, climb: _Climb) -> bool:
         meta, url = trip.first.meta, trip.first.url
         if not _allows(trip, rung):
             return False
@@ -206,16 +211,17 @@ class Ladder(Component):
         if rung == "browser":
             wanted = meta.get("render", "never") != "never" and "sink" not in meta
             return wanted and not browser_problem(self.config)
-        signed_in = trip.logins or self.process.cookies.covering(host_of(url))
-        personal = trip.private or signed_in
-        has_key = bool(self.config.env.text("FIRECRAWL_API_KEY"))
-        return has_key and bool(meta.get("page")) and not personal
+        if not (meta.get("page") and self.config.env.FIRECRAWL_API_KEY):
+            return False
+        # From memory, this rung comes before any cookie has been sent.
+        signed_in = self.process.cookies.covering(host_of(url))
+        return not signed_in and await self.process.privacy.may_share(url, trip)
 
     def _request(self, rung: str, trip: Trip, climb: _Climb) -> Request:
         climb.rung = rung
         climb.done.add(rung)
         if rung == "firecrawl":
-            request = firecrawl.scrape_request(trip, self.config.env.text("FIRECRAWL_API_KEY"))
+            request = firecrawl.scrape_request(trip, self.config.env.FIRECRAWL_API_KEY)
             request.meta["climb"] = climb
             return request
         changes: dict[str, dict[str, Any]] = {
@@ -264,13 +270,8 @@ class Ladder(Component):
                 error.hint = f"A browser may get it. {problem.hint}{usual}"
             elif meta.get("render") == "never" and meta.get("page"):
                 error.hint = f"A browser may get it: call again with render: auto.{usual}"
-        if meta.get("page") and code is Code.BLOCKED:
+        if meta.get("page") and code is Code.BLOCKED and not Trip.of(request).private:
             error.hint += " Or try archive: true for a saved copy."
-        return error
-
-    @staticmethod
-    def _with_history(error: AdventError, trip: Trip) -> AdventError:
-        error.details["tried"] = list(trip.tried)
         return error
 
 

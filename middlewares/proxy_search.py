@@ -13,27 +13,26 @@ from advent_spiders.calls.call import Call
 from advent_spiders.calls.trip import Trip
 from advent_spiders.core.process import Process
 from advent_spiders.errors import AdventError
-from advent_spiders.network.routes import usable_proxy
+from advent_spiders.network.routes import is_public_name, usable_proxy
 from advent_spiders.urls import host_of
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
-USUAL_PORTS = ("7897", "7890", "10809")
 _PROBE_SECONDS, _REMEMBER_SECONDS = 3, 60
 
 
 class ProxySearch:
     def __init__(self, process: Process) -> None:
         self._process = process
-        self._ports = process.config.env.names("ADVENT_PROXY_PORTS") or USUAL_PORTS
+        self._ports = process.config.env.ADVENT_PROXY_PORTS
         self._searches: dict[str, tuple[float, asyncio.Task[bool]]] = {}
 
     def applies_to(self, url: str) -> bool:
         routes = self._process.routes
         if routes.strict or routes.configured or "none" in self._ports:
             return False
-        local = self._process.guard.looks_private(host_of(url)) or routes.prefers_direct(url)
+        local = not is_public_name(host_of(url)) or routes.prefers_direct(url)
         return routes.may_proxy(url) and not local
 
     async def find(self, crawler: Crawler, url: str) -> bool:

@@ -1,4 +1,4 @@
-"""Sends each hop directly or through the proxy, and goes around a proxy that is down."""
+"""Sends each hop directly or through the proxy."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from scrapy.http import Response
 
 from advent_spiders.calls.trip import Trip
 from advent_spiders.core.component import Component
-from advent_spiders.network.routes import shown_proxy, usable_proxy
-from advent_spiders.urls import host_of
+from advent_spiders.network.addresses import is_local
+from advent_spiders.network.routes import BYPASS, shown_proxy, usable_proxy
+from advent_spiders.urls import host_of, within
 from middlewares.transports.responses import ProxyDown, proxy_down
 
 
@@ -17,8 +18,11 @@ class Routing(Component):
 
     def process_request(self, request: Request) -> None:
         routes, meta, trip = self.process.routes, request.meta, Trip.of(request)
-        proxy = routes.proxy_by(request.url, meta.get("route", ""))
-        if meta.get("trusted") and self.process.guard.looks_private(host_of(request.url)):
+        host = host_of(request.url)
+        if not (routes.prefers_direct(request.url) and within(host, meta.get("site", host))):
+            trip.led = meta["led"] = True
+        proxy = routes.proxy_for(request.url, meta.get("route", ""), led=meta.get("led", False))
+        if meta.get("trusted") and is_local(host):
             proxy = ""
         proxy = meta.get("through", proxy)
         meta["egress"] = proxy and (usable_proxy(proxy) or proxy)
@@ -26,7 +30,7 @@ class Routing(Component):
             raise proxy_down(proxy, "is not an http, https or socks5 address")
         if proxy and proxy == routes.found:
             trip.call.warn(
-                f"Used the proxy found at {shown_proxy(proxy)}; set PROXY_URL to choose one."
+                f"Used the proxy found at {shown_proxy(proxy)}; set HTTPS_PROXY to choose one."
             )
         trip.via = meta.get("via") or ("proxy" if proxy else "direct")
 
@@ -44,10 +48,10 @@ class Routing(Component):
             return None
         if meta["egress"] == routes.found:
             routes.found = ""
-        if routes.strict:
-            exception.message += " ADVENT_PROXY_STRICT forbids going directly."
-            return None
         if meta.get("route") == "proxy":
             return None  # the ladder has been the direct way already
+        if not routes.may_bypass:
+            exception.hint += f" {BYPASS}"
+            return None
         Trip.of(request).call.warn(f"{exception.message} The request went directly instead.")
         return request.replace(meta=meta | {"route": "direct", "proxy_down": True})

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from advent_spiders.calls.replies import SearchResult, json_size
 from advent_spiders.items import Search
+from pipelines.base import SearchPipeline
 from pipelines.clean import shorten
-from pipelines.step import SearchStep
 
 
-class Budget(SearchStep):
+class Budget(SearchPipeline):
     async def run(self, item: Search) -> None:
         if item.call.budget and isinstance(item.reply, SearchResult):
             fit(item.reply, item.call.budget)

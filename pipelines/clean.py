@@ -7,7 +7,7 @@ import re
 from advent_spiders.calls.replies import Result
 from advent_spiders.items import Hit, Search
 from advent_spiders.urls import host_of, strip_tracking
-from pipelines.step import SearchStep
+from pipelines.base import SearchPipeline
 
 MAX_TITLE, MAX_DESCRIPTION, MAX_AUTHORS = 300, 1000, 8
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u200b\ufeff\ud800-\udfff]")
@@ -28,7 +28,7 @@ def _tidy(text: str, length: int) -> str:
     return shorten(" ".join(text.split()), length)
 
 
-class Clean(SearchStep):
+class Clean(SearchPipeline):
     async def run(self, item: Search) -> None:
         for answer in item.answers:
             for rank, hit in enumerate(answer.hits, 1):

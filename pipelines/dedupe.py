@@ -7,7 +7,7 @@ import re
 from advent_spiders.calls.replies import Result
 from advent_spiders.items import Search
 from advent_spiders.urls import page_key
-from pipelines.step import SearchStep
+from pipelines.base import SearchPipeline
 
 _ARXIV = re.compile(
     r"(?:^https?://(?:\w+\.)?arxiv\.org/(?:abs|pdf|html)/|^10\.48550/arxiv\.)(.+?)(?:v\d+)?(?:\.pdf)?/?$"
@@ -31,7 +31,7 @@ def _desktop(url: str) -> str:
     return found[1] + url[found.end() :] if (found := _MOBILE.match(url)) else url
 
 
-class Dedupe(SearchStep):
+class Dedupe(SearchPipeline):
     async def run(self, item: Search) -> None:
         if not item.query.dedupe:
             return

@@ -16,9 +16,10 @@ from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
+from advent_spiders.arguments import param_of
 from advent_spiders.calls.replies import on_one_line
-from advent_spiders.calls.selecting import FIELDS, column_names
 from advent_spiders.errors import AdventError
+from advent_spiders.reading.variant import Variant, column_names
 from advent_spiders.urls import is_web_url
 from pipelines.rows import Record, Row, columns_for, error_of, passages_of, record_columns, rows_of
 
@@ -28,7 +29,13 @@ EXCEL_CELL_UNITS = 32_767
 _CUT = " [cut to fit a cell]"
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f]")
 # East Asian editions of Excel take the full-width signs too.
-_FORMULA = re.compile("[\\s\ufeff\u200b]*[=+@＝＋－＠-]|\t")
+_SIGN = "[=+@＝＋－＠-]"
+_FORMULA = re.compile(f"[\\s\ufeff\u200b]*{_SIGN}|\t")
+_NEGATIVE = r"-[$€£¥]?\.?\d++(?:[.,]\d++)*+"
+# A list mark, a rule, or a negative number that no operator follows.
+_PROSE = re.compile(rf"\+ |-++(?![^\s,;])|{_NEGATIVE}(?! *+[-+*/^&=<>])")
+# A function, another program, another workbook, or arithmetic.
+_COMPUTES = re.compile(r"\w\(|\|[^|!]*+!|'!|![\w$']|\d ?[+*^] ?\d")
 _JSON = ScrapyJSONEncoder(ensure_ascii=False)
 
 
@@ -42,8 +49,8 @@ class _Exporter(BaseItemExporter):
         arguments, fields = getattr(crawler.spider, "arguments", {}), None
         given = None if arguments.get("since") else arguments.get("fields")
         with suppress(AdventError):  # which the spider reports
-            fields = FIELDS.read(given, lambda _: None)
-        return cls(file, record_fields=column_names(fields), **options)
+            fields = param_of(Variant, "fields").read(given, lambda _: None)
+        return cls(file, record_fields=column_names(fields or ()), **options)
 
     def rows(self, item: Any) -> list[Row]:
         return rows_of(ItemAdapter(item).asdict(), self.record_fields)
@@ -100,7 +107,12 @@ class CsvExporter(_Exporter):
         line = io.StringIO()
         # All quoted, so that an import which also splits at tabs or semicolons keeps cells whole.
         writer = csv.writer(line, delimiter=self._delimiter, quoting=csv.QUOTE_ALL)
-        writer.writerow(map(_cell, values))
+        cells: list[str] = []
+        after = ""
+        for value in reversed(values):
+            cells.append(_cell(value, self._delimiter, after))
+            after = f"{cells[-1]} {after}".partition("\n")[0][:EXCEL_CELL_UNITS]
+        writer.writerow(reversed(cells))
         self.write(line.getvalue())
 
 
@@ -115,19 +127,43 @@ def _is_begun(file: IO[bytes]) -> bool:
         return False
 
 
-def _cell(value: Any) -> str:
+def _cell(value: Any, delimiter: str, after: str) -> str:
     if value is None or isinstance(value, int | float):
         return "" if value is None else str(value)
     if isinstance(value, list) and all(isinstance(each, str) for each in value):
         value = ", ".join(value)
     text = value if isinstance(value, str) else _JSON.encode(value)
     text = _CONTROLS.sub("", re.sub("\r\n?", "\n", text))
-    if _FORMULA.match(text):
-        text = f"'{text}"
+    text = _disarmed(text[: EXCEL_CELL_UNITS + 1], delimiter, after)
     units = text.encode("utf-16-le", "replace")
     if len(units) > 2 * EXCEL_CELL_UNITS:
         return units[: 2 * (EXCEL_CELL_UNITS - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
     return text
+
+
+def _disarmed(text: str, delimiter: str, after: str) -> str:
+    """Put `'` wherever a formula could start. `after` is the rest of the file's line.
+
+    A spreadsheet that expects another delimiter ignores the quotes: it starts a cell at each of
+    its own delimiters and at each line, and runs it on into the cells that follow.
+    """
+    breaks = "\n" + ",;\t".replace(delimiter, "")
+    starts = re.compile(rf'[{breaks}](?:[^\S{breaks}]|["\ufeff\u200b])*+(?={_SIGN})')
+
+    def marked(line: str, after: str = "") -> str:
+        def mark(start: re.Match[str]) -> str:
+            is_prose = start.end() > reach and _PROSE.match(line, start.end())
+            return start[0] if is_prose else f"{start[0]}'"
+
+        reach = max((found.start() for found in _COMPUTES.finditer(f"{line} {after}")), default=0)
+        return starts.sub(mark, line)
+
+    if _FORMULA.match(text) and not re.fullmatch(_NEGATIVE, text):
+        text = f"'{text}"
+    if not starts.search(text):
+        return text
+    *lines, last = re.split("(?=\n)", text)
+    return "".join([*map(marked, lines), marked(last, after)])
 
 
 class MarkdownExporter(_Exporter):

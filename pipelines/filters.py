@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from advent_spiders.calls.replies import Result
 from advent_spiders.items import Search, Support
-from pipelines.step import SearchStep
+from pipelines.base import SearchPipeline
 
 
-class Filter(SearchStep):
+class Filter(SearchPipeline):
     async def run(self, item: Search) -> None:
         query, window = item.query, item.query.window
         if not (query.include or query.exclude or window):

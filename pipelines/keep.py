@@ -7,10 +7,10 @@ from typing import Any
 from advent_spiders.core.component import Component
 from advent_spiders.fetching.fetch_log import FetchLog
 from advent_spiders.items import Page
-from pipelines.step import PageStep
+from pipelines.base import PagePipeline
 
 
-class Keep(PageStep):
+class Keep(PagePipeline):
     async def run(self, item: Page) -> None:
         if item.cached or item.snapshot.document.image:
             return
@@ -20,6 +20,8 @@ class Keep(PageStep):
 
 
 class Log(Component):
+    takes = Page
+
     async def process_item(self, item: Any) -> Any:
         if isinstance(page := self.behind(item), Page):
             self.process.part(FetchLog).read(page)

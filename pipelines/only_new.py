@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from advent_spiders.calls.replies import Result, SearchResult, now
 from advent_spiders.items import Search
+from pipelines.base import SearchPipeline
 from pipelines.dedupe import identities
-from pipelines.step import SearchStep
 
 
 def seen_keys(results: list[Result]) -> dict[str, str]:
@@ -20,7 +20,7 @@ def _keys(result: Result) -> list[str]:
     return identities(result)
 
 
-class DropSeen(SearchStep):
+class DropSeen(SearchPipeline):
     async def run(self, item: Search) -> None:
         if name := item.query.only_new:
             seen, item.since = await self.process.seen.lookup(name, list(seen_keys(item.results)))
@@ -28,7 +28,7 @@ class DropSeen(SearchStep):
             item.already_seen, item.results = len(item.results) - len(new), new
 
 
-class MarkSeen(SearchStep):
+class MarkSeen(SearchPipeline):
     """Runs last, so that only what is really in the reply is marked."""
 
     async def run(self, item: Search) -> None:

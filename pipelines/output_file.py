@@ -14,10 +14,10 @@ from advent_spiders.core.output import output_path, write_file
 from advent_spiders.errors import invalid
 from advent_spiders.items import Page
 from advent_spiders.settings import FEED_EXPORTERS
-from pipelines.step import PageStep
+from pipelines.base import PagePipeline
 
 
-class OutputFile(PageStep):
+class OutputFile(PagePipeline):
     async def run(self, item: Page) -> None:
         request, reply = item.request, item.reply
         if not request.output_file or not isinstance(reply, PageResult):
@@ -42,7 +42,8 @@ class OutputFile(PageStep):
             data = json.dumps(reply.as_dict(), ensure_ascii=False, indent=1).encode(
                 errors="replace"
             )
-        await asyncio.to_thread(write_file, path, data, request.overwrite)
+        said = await asyncio.to_thread(write_file, path, data, request.overwrite, item.call)
+        reply.warnings += said
         item.reply = replace(
             PageResult(
                 url=reply.url, title=reply.title, refid=reply.refid, warnings=reply.warnings

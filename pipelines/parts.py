@@ -8,34 +8,40 @@ from urllib.parse import unquote
 from advent_spiders.calls.page_request import MAX_CHARS
 from advent_spiders.calls.replies import PageResult, json_size, to_json
 from advent_spiders.items import Page
-from advent_spiders.reading.outline import heading_anchors, headings
+from advent_spiders.reading.markdown.outline import heading_anchors, headings
 from advent_spiders.urls import is_route
 
 
 def budget_of(item: Page) -> int | None:
     request = item.request
-    return None if request.max_length or request.end or request.output_file else item.call.budget
+    return (
+        None if request.max_length or request.end_char or request.output_file else item.call.budget
+    )
 
 
 def choose_part(item: Page, reply: PageResult, length: int) -> None:
     request, text = item.request, item.snapshot.text
-    start = request.start or (0 if request.end or request.select else _fragment_start(item, reply))
+    start = request.start_char or (
+        0 if request.end_char or request.select else _fragment_start(item, reply)
+    )
     if item.snapshot.text_format == "part":
         starts = item.snapshot.document.part_starts
         reply.total_elements = len(starts)
         if request.offset >= max(len(starts), 1):
             reply.warnings.append(f"offset is past the last of the {len(starts)} elements.")
-        start = request.start or [*starts, len(text)][min(request.offset, len(starts))]
+        start = request.start_char or [*starts, len(text)][min(request.offset, len(starts))]
     if start > len(text):
         reply.warnings.append(f"startChar is past the end of the text, which is at {len(text)}.")
         start = len(text)
-    entry_end = _entry_end(item, start) if start and not (request.start or request.end) else 0
-    end = min(len(text), request.end or entry_end or len(text))
+    entry_end = (
+        _entry_end(item, start) if start and not (request.start_char or request.end_char) else 0
+    )
+    end = min(len(text), request.end_char or entry_end or len(text))
     if length and not request.output_file:
         end = min(end, start + length)
     if item.call.budget and not request.output_file and end - start > MAX_CHARS:
         end = start + MAX_CHARS
-        if request.end:
+        if request.end_char:
             reply.warnings.append(f"One call gives at most {MAX_CHARS:,} characters of a page.")
     if not text:
         reply.warnings.append(

@@ -7,10 +7,11 @@ import asyncio
 from advent_spiders.calls.replies import PageResult, json_size
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.items import Page
+from advent_spiders.reading.passages import condense
 from advent_spiders.services import deepseek
+from pipelines.base import PagePipeline
 from pipelines.clean import shorten
 from pipelines.select import Select
-from pipelines.step import PageStep
 
 ANSWER_TOKENS = 2000
 _INSTRUCTION = (
@@ -19,7 +20,7 @@ _INSTRUCTION = (
 )
 
 
-class Prompt(PageStep):
+class Prompt(PagePipeline):
     async def run(self, item: Page) -> None:
         request, reply = item.request, item.reply
         if not request.prompt or not isinstance(reply, PageResult):
@@ -47,17 +48,15 @@ class Prompt(PageStep):
 
     async def _input(self, item: Page) -> str:
         text = item.snapshot.text
-        most = int(self.config.env.number("PROMPT_INPUT_MAX_CHARS", 64_000, least=500))
+        most = int(self.config.env.PROMPT_INPUT_MAX_CHARS)
         if len(text) > most:
             text = await self.process.workers.run(
-                "advent_spiders.reading.passages:condense",
-                *(text, item.request.prompt, most // 4),
-                seconds=item.call.remaining,
+                condense, text, item.request.prompt, most // 4, seconds=item.call.remaining
             )
         return text[:most]
 
     async def _sample(self, item: Page, instruction: str, text: str) -> str:
-        if not item.call.sample or not self.config.env.flag("ENABLE_PROMPT_EXTRACTION", True):
+        if not item.call.sample or not self.config.env.ENABLE_PROMPT_EXTRACTION:
             return ""
         # A person may have to approve it; leave DeepSeek or the highlights time.
         try:
@@ -67,10 +66,10 @@ class Prompt(PageStep):
             raise AdventError(Code.TIMEOUT, "it did not answer in time") from None
 
     async def _deepseek(self, item: Page, instruction: str, text: str) -> str:
-        if not self.config.env.text("DEEPSEEK_API_KEY"):
+        if not self.config.env.DEEPSEEK_API_KEY:
             return ""
-        if item.snapshot.personal:
-            raise AdventError(Code.REFUSED, "a private or signed-in page goes to no third party")
+        if not await self.process.privacy.may_share(item.snapshot.url, item.snapshot):
+            raise AdventError(Code.REFUSED, "a personal page goes to no third party")
         from advent_spiders.fetching.page import PageSpider  # a search would wait for it
 
         spider = PageSpider.for_call(self.crawler, item.call.part(item.call.remaining - 1))

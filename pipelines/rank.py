@@ -9,7 +9,7 @@ from advent_spiders.core.process import Process
 from advent_spiders.items import Search
 from advent_spiders.searching.asking import as_engines_see_it
 from advent_spiders.urls import page_key
-from pipelines.step import SearchStep
+from pipelines.base import SearchPipeline
 
 K = 60
 AGREEMENT_BONUS = 0.25
@@ -18,7 +18,7 @@ HOME_WEIGHT = 1.3
 _ORDERS, _ORDER_SECONDS = 256, 3600
 
 
-class Rank(SearchStep):
+class Rank(SearchPipeline):
     async def run(self, item: Search) -> None:
         chinese = item.query.chinese
         weights = {a.engine: HOME_WEIGHT if a.chinese == chinese else 1 for a in item.answers}
@@ -39,7 +39,7 @@ class _Orders(dict[object, tuple[float, dict[str, int]]]):
         super().__init__()
 
 
-class Cut(SearchStep):
+class Cut(SearchPipeline):
     async def run(self, item: Search) -> None:
         query, results = item.query, item.results
         orders, key = self.process.part(_Orders), (as_engines_see_it(query), query.engines)

@@ -6,21 +6,18 @@ import asyncio
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from scrapy.crawler import Crawler
-
 from advent_spiders.calls.call import Call
 from advent_spiders.calls.page_request import PageRequest
 from advent_spiders.calls.replies import Failure, PageResult, Result, SearchResult
+from advent_spiders.core import scrapy_internals
 from advent_spiders.errors import AdventError
 from advent_spiders.items import Page, Search
-from advent_spiders.reading.excerpts import excerpt
-from advent_spiders.reading.passages import estimate_tokens
-from advent_spiders.reading.query import Query
+from advent_spiders.reading.passages import condense, estimate_tokens
+from advent_spiders.reading.retrieval.excerpts import excerpt
+from advent_spiders.reading.retrieval.question import Question
 from advent_spiders.services import deepseek
+from pipelines.base import SearchPipeline
 from pipelines.clean import shorten
-from pipelines.keep import Keep, Log
-from pipelines.select import Select
-from pipelines.step import SearchStep
 
 if TYPE_CHECKING:
     from advent_spiders.fetching.page import PageSpider
@@ -39,12 +36,8 @@ _CONDENSE = (
 )
 
 
-class ReadResults(SearchStep):
+class ReadResults(SearchPipeline):
     """It downloads for its item, as Scrapy's media pipelines do. The pages are no items."""
-
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._for_pages = (Keep(crawler), Select(crawler), Log(crawler))
 
     async def run(self, item: Search) -> None:
         query = item.query
@@ -89,8 +82,10 @@ class ReadResults(SearchStep):
             timeout=None if query.include_content else READ_SECONDS,
         )
         page = await spider.read(request, call)
-        for step in self._for_pages:
-            await step.process_item(page)
+        # Only the steps for pages: a user's own pipeline expects this call's items.
+        for step in scrapy_internals.pipelines(self.crawler):
+            if getattr(step, "takes", None) is Page:
+                await step.process_item(page)
         reply = page if isinstance(page, Failure) else page.reply
         if isinstance(reply, Failure):
             error = reply.error.masked(self.process.secrets.mask)
@@ -109,7 +104,8 @@ class ReadResults(SearchStep):
         text, words = page.snapshot.text, item.query.words
         if estimate_tokens(text) <= CONTENT_TOKENS:
             return "fetched", text
-        if self.config.env.text("DEEPSEEK_API_KEY") and not page.snapshot.personal:
+        has_key, snapshot = self.config.env.DEEPSEEK_API_KEY, page.snapshot
+        if has_key and await self.process.privacy.may_share(snapshot.url, snapshot):
             try:
                 fitting = await self._condense(text, words, 16 * CONTENT_TOKENS, call)
                 instruction = _CONDENSE.format(query=words)
@@ -123,15 +119,12 @@ class ReadResults(SearchStep):
             return "truncated", text[:CONTENT_TOKENS]
 
     async def _condense(self, text: str, words: str, tokens: int, call: Call) -> str:
-        name = "advent_spiders.reading.passages:condense"
-        return str(
-            await self.process.workers.run(name, text, words, tokens, seconds=call.remaining)
-        )
+        return await self.process.workers.run(condense, text, words, tokens, seconds=call.remaining)
 
 
 def _excerpt(item: Search) -> None:
     """The library's results come with passages. The lower a result stands, the less is shown."""
-    query = Query(item.query.words)
+    query = Question(item.query.words)
     for place, result in enumerate(r for r in item.results if r.passages):
         sizes = _SHOWN[place] if place < len(_SHOWN) else (_SENTENCE,)
         if result in item.results[: item.query.read]:

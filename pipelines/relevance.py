@@ -11,13 +11,13 @@ from advent_spiders.errors import AdventError, Code
 from advent_spiders.items import Search
 from advent_spiders.searching.asking import Asker
 from advent_spiders.searching.judging import Judged, Standing, judge
-from pipelines.step import SearchStep
+from pipelines.base import SearchPipeline
 
 TOP = 5
 """Doubtful results come only after this many others."""
 
 
-class Relevance(SearchStep):
+class Relevance(SearchPipeline):
     async def run(self, item: Search) -> None:
         judged = {each.answer.engine: each for each in judge(item.query, item.answers)}
 

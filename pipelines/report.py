@@ -9,10 +9,10 @@ from advent_spiders.calls.replies import EngineFailure, Filters, SearchResult, j
 from advent_spiders.calls.search_request import MAX_OFFSET
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.items import Answer, Search
-from pipelines.step import SearchStep
+from pipelines.base import SearchPipeline
 
 
-class Report(SearchStep):
+class Report(SearchPipeline):
     async def run(self, item: Search) -> None:
         mask = self.process.secrets.mask
         answered = [answer for answer in item.answers if answer.hits or not answer.error]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable
-from typing import Any
 
 from advent_spiders.calls.replies import (
     Match,
@@ -16,24 +15,24 @@ from advent_spiders.calls.replies import (
     json_size,
 )
 from advent_spiders.items import Page
-from advent_spiders.reading.document import NO_MATCH
-from advent_spiders.reading.outline import headings
+from advent_spiders.reading.markdown.outline import headings
+from advent_spiders.reading.passages import best_passages
+from advent_spiders.reading.retrieval.find import some_windows
 from advent_spiders.urls import host_of
+from pipelines.base import PagePipeline
 from pipelines.clean import shorten
 from pipelines.entries import choose_entries
 from pipelines.parts import budget_of, choose_part
-from pipelines.step import PageStep
 
 _MAX_HITS_SHOWN, _LEAST_SNIPPET = 50, 60
 
 
-class Select(PageStep):
+class Select(PagePipeline):
     async def run(self, item: Page) -> None:
         request = item.request
         reply = item.reply = self._facts(item)
-        if unmatched := next((w for w in reply.warnings if w.startswith(NO_MATCH)), ""):
-            reply.warnings.remove(unmatched)
-            reply.hint, reply.total_elements = unmatched, 0
+        if no_match := item.snapshot.document.no_match:
+            reply.hint, reply.total_elements = self.process.secrets.mask(no_match), 0
             if item.snapshot.text_format == "records":
                 reply.records, reply.total_records, reply.total_elements = [], 0, None
             else:
@@ -52,11 +51,11 @@ class Select(PageStep):
         elif request.prompt:
             return
         elif item.snapshot.text_format in ("records", "data") and not (
-            request.start or request.end
+            request.start_char or request.end_char
         ):
             choose_entries(item, reply)
         else:
-            length = request.max_length or int(self.config.env.number("DEFAULT_MAX_LENGTH", 0))
+            length = request.max_length or int(self.config.env.DEFAULT_MAX_LENGTH)
             choose_part(item, reply, length)
 
     def _facts(self, item: Page) -> PageResult:
@@ -89,7 +88,9 @@ class Select(PageStep):
     async def highlight(self, item: Page, reply: PageResult, question: str) -> None:
         text = item.snapshot.text
         sizes = (item.request.max_highlights, item.request.context_chars)
-        passages = await self._in_worker(item, "passages:best_passages", text, question, *sizes)
+        passages = await self.process.workers.run(
+            best_passages, text, question, *sizes, seconds=max(item.call.remaining, 1)
+        )
         snippets = [
             Snippet(
                 start_char=passage.start,
@@ -118,13 +119,13 @@ class Select(PageStep):
         request, text, env = item.request, item.snapshot.text, self.config.env
         context = request.context_chars
         if context is None:
-            context = int(env.number("FIND_SNIPPET_MAX_CHARS", 400) // 2)
-        most = request.max_matches or int(env.number("MAX_FIND_MATCHES", 20, least=1))
-        total, count, windows, sections = await self._in_worker(
-            item,
-            "matches:some_windows",
+            context = int(env.FIND_SNIPPET_MAX_CHARS // 2)
+        most = request.max_matches or int(env.MAX_FIND_MATCHES)
+        total, count, windows, sections = await self.process.workers.run(
+            some_windows,
             *(text, request.find, request.regex, request.match_case, context),
             *(request.offset, most),
+            seconds=max(item.call.remaining, 1),
         )
         matches = [
             Match(
@@ -154,10 +155,6 @@ class Select(PageStep):
                 reply.hint = f"For more, repeat the call with offset: {request.offset + shown}."
 
         _most_that_fit(item, reply, len(matches), show)
-
-    async def _in_worker(self, item: Page, function: str, *arguments: Any) -> Any:
-        name, seconds = f"advent_spiders.reading.{function}", max(item.call.remaining, 1)
-        return await self.process.workers.run(name, *arguments, seconds=seconds)
 
 
 def _most_that_fit(item: Page, reply: PageResult, total: int, show: Callable[[int], None]) -> None:

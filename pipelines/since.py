@@ -8,20 +8,22 @@ from advent_spiders.items import Page
 from advent_spiders.reading.document import MAX_TEXT
 from advent_spiders.stores.snapshot import Snapshot
 from advent_spiders.urls import page_key
+from pipelines.base import PagePipeline
 from pipelines.parts import budget_of
-from pipelines.step import PageStep
 
 _HOW = {"part": "select", "records": "select and fields"}
 
 
-class Since(PageStep):
+class Since(PagePipeline):
     async def run(self, item: Page) -> None:
         request, reply, new = item.request, item.reply, item.snapshot
         if not request.since or not isinstance(reply, PageResult):
             return
-        from advent_spiders.reading.diff import Lens
+        from advent_spiders.reading.changes.diff import Lens, diff
 
         old = await self._earlier(request.since, new)
+        if item.outage:
+            raise AdventError(item.outage.code, item.outage.message, "Try again later.")
         if new.document.image or (old.text.strip() and not new.text.strip()):
             raise AdventError(
                 Code.LAYOUT_CHANGED,
@@ -36,15 +38,13 @@ class Since(PageStep):
         room = budget and budget - json_size(reply.as_dict()) - 300
         most = request.max_length or room or 3 * MAX_TEXT
         while True:
-            diff, reply.truncated = await self.process.workers.run(
-                "advent_spiders.reading.diff:diff",
-                *(old.text, new.text, lens, most),
-                seconds=max(item.call.remaining, 1),
+            text, reply.truncated = await self.process.workers.run(
+                diff, old.text, new.text, lens, most, seconds=max(item.call.remaining, 1)
             )
-            if not room or json_size(diff) <= room + 50 or most < 100:
+            if not room or json_size(text) <= room + 50 or most < 100:
                 break
-            most = int(0.9 * min(most, len(diff)) * room / json_size(diff))
-        reply.changed, reply.diff = bool(diff), diff
+            most = int(0.9 * min(most, len(text)) * room / json_size(text))
+        reply.changed, reply.diff = bool(text), text
         if reply.truncated:
             reply.hint = "More differs: raise maxLength, narrow it with find, or read the refid."
 

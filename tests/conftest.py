@@ -97,16 +97,31 @@ def start(env):
 
 
 @pytest.fixture
+def direct(web, start):
+    """`direct(NAME="value")` gives a product with no proxy that may reach `web` itself."""
+    unproxied = dict.fromkeys(("PROXY_URL", "ADVENT_PROXY_STRICT", "DIRECT_DOMAINS"))
+    allowed = {"ADVENT_ALLOW_PRIVATE_HOSTS": f"127.0.0.1:{web.port}"}
+    return lambda **settings: start(**unproxied | allowed | settings)
+
+
+@pytest.fixture
 def advent(start):
     return start()
+
+
+class Names(dict):
+    def __init__(self):
+        super().__init__(localhost="127.0.0.1")
+        self.asked = set()
 
 
 @pytest.fixture(autouse=True)
 def dns(monkeypatch):
     """The only names that resolve, so that no test asks a real name server."""
-    names, real = {"localhost": "127.0.0.1"}, socket.getaddrinfo
+    names, real = Names(), socket.getaddrinfo
 
     def resolve(host, port, family=0, type=0, proto=0, flags=0):
+        names.asked |= {host} - {"127.0.0.1"}
         return real(names.get(host, host), port, family, type, proto, flags | socket.AI_NUMERICHOST)
 
     monkeypatch.setattr(socket, "getaddrinfo", resolve)

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 
-from advent_spiders.calls.arguments import Param
+from advent_spiders.arguments import PathText, arg
 from advent_spiders.calls.page_request import MAX_URL_CHARS
 from advent_spiders.calls.replies import Reply
 
-PARAMS = (
-    Param("url", "string", "The file's address.", most=MAX_URL_CHARS, required=True),
-    Param(
-        "path",
-        "string",
+
+@dataclass(frozen=True)
+class DownloadArguments:
+    url: str = arg("", "The file's address.", most=MAX_URL_CHARS, required=True)
+    path: PathText = arg(
+        "",
         "A file, or a folder ending in /, inside the output folder. Default: its own name.",
         aliases=("file_path",),
-    ),
-    Param("overwrite", "boolean", "Replace an existing file. Default false.", False),
-)
+    )
+    _: KW_ONLY
+    overwrite: bool = arg(False, "Replace an existing file. Default false.")
 
 
 @dataclass(kw_only=True)

@@ -3,91 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from functools import lru_cache
 from typing import Any
 from urllib.parse import quote, urlsplit, urlunsplit
 
-from advent_spiders.calls.arguments import Param, one_or_many
-from advent_spiders.calls.selecting import FIELDS, SELECT, Fields, selection_of
+from advent_spiders.arguments import PathText, arg, camel, one_or_many, taken_from
 from advent_spiders.calls.steps import Step
 from advent_spiders.errors import AdventError, Code, invalid
+from advent_spiders.reading.variant import Fields, Variant
 from advent_spiders.urls import ascii_host
 
 MAX_CHARS, MAX_URL_CHARS = 200_000, 8192
-
-PARAMS = (
-    Param(
-        "url",
-        "string",
-        "A URL, a refid from an earlier reply, an arXiv id, a DOI, pypi:NAME, npm:NAME or "
-        "crates:NAME.",
-        most=MAX_URL_CHARS,
-        plural="urls",
-    ),
-    Param("urls", "array", "1-10 of those in one call, instead of url.", most=10, verbatim=True),
-    Param(
-        "highlights",
-        "string",
-        "Return only the passages that best answer this question.",
-    ),
-    Param("maxHighlights", "integer", "Default 5.", 5, least=1, most=20),
-    Param("find", "string", "Return only the text around matches of this.", verbatim=True),
-    Param("regex", "boolean", "find is a regular expression.", False),
-    Param("matchCase", "boolean", "find respects case.", False),
-    Param("contextChars", "integer", "Around each match or passage.", least=0, most=5000),
-    Param("maxMatches", "integer", "Default 20.", least=1, most=50),
-    Param("offset", "integer", "Skip this many matches, headings or records.", 0, least=0),
-    Param(
-        "startChar",
-        "integer",
-        "Start here, to continue or to reread a passage.",
-        0,
-        least=0,
-        aliases=("cursor",),
-    ),
-    Param("endChar", "integer", "Stop before this offset.", least=1),
-    Param(
-        "maxLength",
-        "integer",
-        "Characters per URL. Default: what fits a reply.",
-        least=1,
-        most=MAX_CHARS,
-    ),
-    Param(
-        "format",
-        "string",
-        "article (main content; default), full, html, outline (headings with offsets), links, "
-        "transcript (subtitles as paragraphs), data (JSON-LD, microdata, OpenGraph).",
-        "article",
-        choices=("article", "full", "html", "outline", "links", "transcript", "data"),
-    ),
-    SELECT,
-    FIELDS,
-    Param("since", "string", "An earlier refid: return only what changed.", most=100),
-    Param("language", "string", "Subtitle track to prefer, such as de.", most=35),
-    Param("includeLinks", "boolean", "Keep links in the text. Default false.", False),
-    Param(
-        "render",
-        "string",
-        "Use a browser: auto (when needed; default), never, always.",
-        "auto",
-        choices=("auto", "never", "always"),
-    ),
-    Param("expand", "boolean", "Scroll and press 'load more' until the page is whole.", False),
-    Param(
-        "screenshot",
-        "boolean",
-        "Also return a picture of the first screen, or of a PDF's #page=N.",
-        False,
-    ),
-    Param("prompt", "string", "Have a model answer this from the page."),
-    Param("archive", "boolean", "Read the Wayback Machine's latest copy instead.", False),
-    Param("outputFile", "string", "Write the whole result to this file; return only its path."),
-    Param("overwrite", "boolean", "Replace outputFile if it exists.", False),
-    Param("useCache", "boolean", "Default true.", True),
-    Param("timeout", "number", "Seconds.", least=0.1, most=43),
-)
 
 _REFID = re.compile(r"[0-9a-f]{12}")
 _DOI = re.compile(r"(?:doi:\s*)?(10\.\d{4,9}/\S+)", re.IGNORECASE)
@@ -101,29 +29,53 @@ _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class PageRequest:
-    url: str
-    format: str = "article"
-    include_links: bool = False
-    start: int = 0
-    end: int | None = None
-    max_length: int | None = None
-    find: str = ""
-    regex: bool = False
-    match_case: bool = False
-    context_chars: int | None = None
-    max_matches: int | None = None
-    offset: int = 0
-    highlights: str = ""
-    max_highlights: int = 5
-    render: str = "auto"
-    screenshot: bool = False
-    prompt: str = ""
-    archive: bool = False
-    output_file: str = ""
-    overwrite: bool = False
-    use_cache: bool = True
-    timeout: float | None = None
+class PageArguments(Variant):
+    """These choose from a text, or say where it goes. One that changes it belongs in `Variant`."""
+
+    url: str = arg(
+        "",
+        "A URL, a refid from an earlier reply, an arXiv id, a DOI, pypi:NAME, npm:NAME or "
+        "crates:NAME.",
+        most=MAX_URL_CHARS,
+        plural="urls",
+        after="",
+    )
+    _: KW_ONLY
+    urls: Sequence[str] = arg(
+        (), "1-10 of those in one call, instead of url.", most=10, verbatim=True
+    )
+    highlights: str = arg("", "Return only the passages that best answer this question.")
+    max_highlights: int = arg(5, "Default 5.", least=1, most=20)
+    find: str = arg("", "Return only the text around matches of this.", verbatim=True)
+    regex: bool = arg(False, "find is a regular expression.")
+    match_case: bool = arg(False, "find respects case.")
+    context_chars: int | None = arg(None, "Around each match or passage.", least=0, most=5000)
+    max_matches: int | None = arg(None, "Default 20.", least=1, most=50)
+    offset: int = arg(0, "Skip this many matches, headings or records.", least=0)
+    start_char: int = arg(
+        0, "Start here, to continue or to reread a passage.", least=0, aliases=("cursor",)
+    )
+    end_char: int | None = arg(None, "Stop before this offset.", least=1)
+    max_length: int | None = arg(
+        None, "Characters per URL. Default: what fits a reply.", least=1, most=MAX_CHARS
+    )
+    since: str = arg("", "An earlier refid: return only what changed.", most=100, after="fields")
+    screenshot: bool = arg(
+        False, "Also return a picture of the first screen, or of a PDF's #page=N.", after="expand"
+    )
+    prompt: str = arg("", "Have a model answer this from the page.")
+    output_file: PathText = arg(
+        "", "Write the whole result to this file; return only its path.", after="archive"
+    )
+    overwrite: bool = arg(False, "Replace outputFile; an agent's call keeps a copy.")
+    use_cache: bool = arg(True, "Default true.")
+    timeout: float | None = arg(None, "Seconds.", least=0.1, most=43)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PageRequest(PageArguments):
+    """One address. The rules between arguments are here, so that each of `urls` fails by itself."""
+
     collect_links: bool = False
     """Also gather the whole page's links, for a crawl."""
     keep_seconds: float = 0
@@ -131,77 +83,42 @@ class PageRequest:
     meta: Mapping[str, Any] = field(default_factory=dict)
     """Policy for every request that reading it takes."""
     headers: Mapping[str, str] = field(default_factory=dict)
-    language: str = ""
-    select: str = ""
-    fields: Fields = ()
-    since: str = ""
-    expand: bool = False
     steps: tuple[Step, ...] = ()
     """Only `browser` sets these: `get_page` is declared to change nothing."""
 
     @classmethod
-    def of(cls, url: Any, values: Mapping[str, Any]) -> PageRequest:
+    def of(cls, url: Any, arguments: PageArguments, **changes: Any) -> PageRequest:
         if not isinstance(url, str) or not url.strip():
             raise invalid("Each of urls must be an address.")
-        if values["endChar"] is not None and values["endChar"] < values["startChar"]:
+        return taken_from(arguments, cls, url=_unwrapped(url), urls=(), **changes)
+
+    def __post_init__(self) -> None:
+        if self.end_char is not None and self.end_char < self.start_char:
             raise invalid("endChar is before startChar.")
-        rendered = [name for name in ("screenshot", "expand", "steps") if values.get(name)]
-        if rendered and values["render"] == "never":
-            raise invalid(f"{rendered[0]} needs a browser, but render is never.")
-        if values["expand"] and values["archive"]:
+        if rendered := [name for name in ("screenshot", "expand", "steps") if getattr(self, name)]:
+            if self.render == "never":
+                raise invalid(f"{rendered[0]} needs a browser, but render is never.")
+            vars(self).update(render="always")
+        if self.expand and self.archive:
             raise invalid("expand needs the live page, so it does not go with archive.")
-        select, fields = selection_of(values)
-        if fields and values["format"] not in ("article", "full"):
-            raise invalid(f"fields gives records, not format: {values['format']}.", "Give one.")
-        if since := _unwrapped(values["since"] or "").lower():
-            _check_since(since, _unwrapped(url), values)
-        return cls(
-            _unwrapped(url),
-            format=values["format"],
-            language=values["language"] or "",
-            include_links=values["includeLinks"],
-            start=values["startChar"],
-            end=values["endChar"],
-            max_length=values["maxLength"],
-            find=values["find"] or "",
-            regex=values["regex"],
-            match_case=values["matchCase"],
-            context_chars=values["contextChars"],
-            max_matches=values["maxMatches"],
-            offset=values["offset"],
-            highlights=values["highlights"] or "",
-            max_highlights=values["maxHighlights"],
-            render="always" if rendered else values["render"],
-            screenshot=values["screenshot"],
-            prompt=values["prompt"] or "",
-            archive=values["archive"],
-            output_file=values["outputFile"] or "",
-            overwrite=values["overwrite"],
-            use_cache=values["useCache"] and not since,
-            timeout=values["timeout"],
-            select=select,
-            fields=fields,
-            since=since,
-            expand=values["expand"],
-            steps=values.get("steps") or (),
-        )
+        check_selectors(self.select, self.named_selectors)
+        if self.fields and self.format not in ("article", "full"):
+            raise invalid(f"fields gives records, not format: {self.format}.", "Give one.")
+        vars(self).update(since=_unwrapped(self.since).lower())
+        if self.since:
+            self._check_since()
+            vars(self).update(use_cache=False)
 
-    @property
-    def text_format(self) -> str:
-        """The format of the text itself; an outline or a transcript is made from the article."""
-        return "article" if self.format in ("outline", "transcript") else self.format
-
-    @property
-    def selection(self) -> tuple[Any, ...]:
-        """What tells this part of a page from the whole and from other parts; else empty."""
-        return (self.select, self.fields) if self.select or self.format == "data" else ()
-
-    @property
-    def kept_format(self) -> str:
-        """A snapshot's `text_format`. The library searches only `article` and `full`."""
-        if self.fields:
-            return "records"
-        return "part" if self.select and self.format != "data" else self.text_format
+    def _check_since(self) -> None:
+        if not _REFID.fullmatch(self.since):
+            raise invalid(f"since is {self.since!r}, but must be the refid of an earlier reply.")
+        if self.since == self.url:
+            raise invalid("url and since are the same refid.", "Give the page's address as url.")
+        names = ("highlights", "prompt", "start_char", "end_char")
+        others = [camel(name) for name in names if getattr(self, name)]
+        if others or self.format == "outline":
+            other = others[0] if others else "format: outline"
+            raise invalid(f"since does not go with {other}.", "Choose a part with select or find.")
 
     @property
     def suits_site_readers(self) -> bool:
@@ -218,14 +135,17 @@ class PageRequest:
         return self.url.partition("#")[2]
 
 
-def _check_since(since: str, url: str, values: Mapping[str, Any]) -> None:
-    if not _REFID.fullmatch(since):
-        raise invalid(f"since is {since!r}, but must be the refid of an earlier reply.")
-    if since == url:
-        raise invalid("url and since are the same refid.", "Give the page's address as url.")
-    others = [name for name in ("highlights", "prompt", "startChar", "endChar") if values[name]]
-    if others := others + ["format: outline"] * (values["format"] == "outline"):
-        raise invalid(f"since does not go with {others[0]}.", "Choose a part with select or find.")
+@lru_cache(maxsize=16)
+def check_selectors(select: str, fields: Fields) -> None:
+    if fields and not select:
+        raise invalid("fields needs select.", "Give select the element that is one record.")
+    if select:
+        from advent_spiders.reading.records.css import Css
+
+        if Css(select).wants_values and fields:
+            raise invalid("With fields, select names elements.", "Put ::text or ::attr in a field.")
+        for name, selector in fields:
+            Css(selector, f"The field {name}")
 
 
 def _unwrapped(address: str) -> str:
@@ -239,14 +159,14 @@ def _unwrapped(address: str) -> str:
     return address.rstrip(">")
 
 
-def addresses(values: Mapping[str, Any]) -> list[Any]:
+def addresses(arguments: PageArguments) -> list[Any]:
     """What `url` or `urls` names. One string may hold a list."""
-    given = one_or_many(values, "url", "urls")
+    given = one_or_many(arguments, "url", "urls")
     if len(given) > 1 or not isinstance(given[0], str) or len(given[0]) > 10 * MAX_URL_CHARS:
         return given
-    first, *rest = _BETWEEN.split(given[0].strip().rstrip(",，") if values["urls"] else given[0])
+    first, *rest = _BETWEEN.split(given[0].strip().rstrip(",，") if arguments.urls else given[0])
     # In `url`, only a space makes a list: an address may hold others, parted by commas.
-    if not rest or not (values["urls"] or re.search(r"\s|[，、]", given[0])):
+    if not rest or not (arguments.urls or re.search(r"\s|[，、]", given[0])):
         return given
     if len(rest) >= 10:
         raise invalid(f"urls has {len(rest) + 1} items, but takes 1 to 10.", "Use several calls.")

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import Any, cast
 
+from advent_spiders.arguments import camel
 from advent_spiders.errors import AdventError
 
 KEEP = {"keep": True}
@@ -62,10 +63,6 @@ class Reply:
 
 @cache
 def _layout(kind: type) -> list[tuple[str, str, bool]]:
-    def camel(name: str) -> str:
-        first, *rest = name.split("_")
-        return first + "".join(map(str.title, rest))
-
     shown = (each for each in fields(kind) if "hide" not in each.metadata)
     return [(each.name, camel(each.name), "keep" in each.metadata) for each in shown]
 

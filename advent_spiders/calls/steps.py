@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from advent_spiders.calls.arguments import Param
+from advent_spiders.arguments import Param
 from advent_spiders.errors import AdventError, invalid
 
 MAX_STEPS, MAX_WAIT_SECONDS = 20, 30
@@ -81,7 +81,7 @@ def _step(given: Any) -> Step:
     if not do:
         raise invalid(f"do is missing; it is one of: {', '.join(ACTIONS)}.")
     if _SELECTOR.match(target) and not re.search(r"\w \w", target):
-        from advent_spiders.reading.css import Css
+        from advent_spiders.reading.records.css import Css
 
         Css(target, "target")
     if do == "click" and not target:
@@ -118,19 +118,12 @@ def _key(text: str) -> str:
     return "+".join(keys)
 
 
-STEPS = Param(
-    "steps",
-    "array",
-    f"For act: up to {MAX_STEPS}. target is a visible label, a name or CSS. text is what to type, "
-    "the option, the key, or the text or seconds to wait for.",
-    reader=read_steps,
-    items={
-        "type": "object",
-        "properties": {
-            "do": {"type": "string", "enum": list(ACTIONS)},
-            "target": {"type": "string"},
-            "text": {"type": "string"},
-        },
-        "required": ["do"],
+STEP_SCHEMA = {
+    "type": "object",
+    "properties": {
+        "do": {"type": "string", "enum": list(ACTIONS)},
+        "target": {"type": "string"},
+        "text": {"type": "string"},
     },
-)
+    "required": ["do"],
+}

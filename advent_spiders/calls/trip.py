@@ -34,7 +34,13 @@ class Trip:
     obstacle: AdventError | None = None
     """What the last rung met. It is the truer report if time runs out on the next."""
     private: bool = False
-    """A hop went to a private address."""
+    """A hop went to a private host, or held a token."""
+    signs_in: bool = False
+    """A hop held a token, so the cookies that it earns may be a session."""
+    led: bool = False
+    """A hop went to a site that is not tried directly first."""
+    advice: str = ""
+    """For the hint of its failure: a rung that the settings forbid."""
     logins: dict[str, list[str]] = field(default_factory=dict)
     """Names of the user's cookies that were sent, by their domain."""
     screenshot: bytes = b""
@@ -87,6 +93,13 @@ class Trip:
                 self._waits.discard(task)
         work.close()
         raise AdventError(Code.TIMEOUT, "The request was cancelled.")
+
+    def explain(self, error: AdventError) -> AdventError:
+        """Have `error` say what was tried, and what was not allowed."""
+        error.details["tried"] = list(self.tried)
+        if self.advice not in error.hint:
+            error.hint += f" {self.advice}"
+        return error
 
     def cancel(self) -> None:
         self.cancelled = True

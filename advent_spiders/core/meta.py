@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from advent_spiders.calls.trip import Trip
     from advent_spiders.network.sink import Sink
     from advent_spiders.pace import Pace
-    from advent_spiders.stores.jar import Jar
+    from advent_spiders.stores.cookies.jar import Jar
     from advent_spiders.verdict import Verdict
 
 
@@ -30,6 +30,9 @@ class Meta(TypedDict, total=False):
     anubis: bool  # False leaves a proof of work unsolved
     pace: Pace | None  # None for no pacing; default: the per-site limit
     page: bool  # it reads a page for the user, so Firecrawl may be the last rung
+    given: bool  # the caller gave its address, so a token in that, or in a redirect, is theirs
+    led: bool  # another site led to it, so it does not leave the proxy for the built-in list
+    site: str  # the domain where its crawl started; to any other, it was `led`
     shell: str  # the rung that gave an empty page, so the climb starts above it
     raw: bool  # keep the body as it is sent, whatever `Content-Encoding` says
     sink: Sink  # takes the body in place of memory
@@ -51,6 +54,8 @@ class Meta(TypedDict, total=False):
     egress: str  # the proxy that it goes through, if any
     proxy_down: bool
     addresses: Sequence[str]  # what the guard resolved, and the transport must use
+    private: bool  # this hop's host is
+    upgraded: list[str]  # the http addresses that were tried over https, for a login's sake
     paced: str  # the family whose turn it has had
     jar: Jar  # takes the cookies that the response sets
     redirect_urls: list[str]
@@ -63,7 +68,7 @@ class Meta(TypedDict, total=False):
     entry: Any  # Entry: on its way from the scheduler
     visit: Any  # Visit
     earlier: Any  # Earlier
-    manners: Any  # Manners
+    politeness: Any  # Politeness
     turn: tuple[str, float]  # the server whose turn it has had, and when
     beside: str  # a site reader sends it for the crawled page at this address
     source: Response  # the page as it was fetched, for the browser to run

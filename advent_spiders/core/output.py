@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
+from itertools import count
 from pathlib import Path, PureWindowsPath
 
+from advent_spiders.arguments import PathText
 from advent_spiders.calls.call import Call
+from advent_spiders.environment.atomic_file import AtomicFile, exists, writing
 from advent_spiders.environment.config import Config
-from advent_spiders.environment.newfile import NewFile, exists, writing
 from advent_spiders.errors import AdventError, Code, invalid
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|com\d|lpt\d)\s*(\.|$)", re.IGNORECASE)
 _MAX_NAME_BYTES = 120
 
 
-def output_path(text: str, config: Config, call: Call) -> Path:
-    """Where `text` leads. An agent's paths start in the output folder and must stay in it."""
-    if "\0" in text:
+def output_path(given: PathText, config: Config, call: Call) -> Path:
+    """Where `given` leads. An agent's paths start in the output folder and must stay in it."""
+    if "\0" in (text := str(given)):
         raise invalid("The path holds a NUL character.")
     with writing(text):
         if call.any_path:
@@ -57,8 +60,23 @@ def refuse_existing(path: Path, overwrite: bool) -> None:
             raise exists(path)
 
 
-def write_file(path: Path, data: bytes, overwrite: bool) -> None:
+def write_file(path: Path, data: bytes, overwrite: bool, call: Call) -> list[str]:
+    """Gives what to tell the caller. For an agent, `overwrite` destroys nothing."""
     refuse_existing(path, overwrite)
-    with writing(path), NewFile(path.parent) as new:
+    with writing(path), AtomicFile(path.parent) as new:
         new.file.write(data)
-        new.finish(path, overwrite=overwrite)
+        new.file.flush()
+        if call.any_path or not overwrite or (path.is_file() and path.read_bytes() == data):
+            new.finish(path, overwrite=overwrite)
+            return []
+        earlier = _set_aside(path) if path.exists() else None
+        new.finish(path, overwrite=False)
+    return [f"The earlier file is kept as {earlier.name}."] if earlier else []
+
+
+def _set_aside(path: Path) -> Path:
+    for number in count(1):
+        with suppress(FileExistsError):
+            (free := path.with_name(f"{path.stem}.{number}{path.suffix}")).touch(exist_ok=False)
+            break
+    return path.replace(free)

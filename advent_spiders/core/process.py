@@ -7,11 +7,13 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from advent_spiders.core.privacy import Privacy
 from advent_spiders.environment.config import Config
 from advent_spiders.environment.secrets import Secrets
 from advent_spiders.network.addresses import AddressGuard
 from advent_spiders.network.routes import Routes
-from advent_spiders.stores.cookies import CookieStore
+from advent_spiders.stores.cookies.store import CookieStore
+from advent_spiders.stores.doubts import Doubts, open_doubts
 from advent_spiders.stores.health import Health
 from advent_spiders.stores.seen import Seen
 from advent_spiders.workers.pool import Workers
@@ -19,7 +21,8 @@ from advent_spiders.workers.pool import Workers
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
-    from advent_spiders.stores.library import Library
+    from advent_spiders.stores.database import Database
+    from advent_spiders.stores.library.library import Library
 
 logger = logging.getLogger(__name__)
 
@@ -33,8 +36,9 @@ class Process:
         self.config = config
         self.secrets = Secrets(config.secrets())
         self.routes = Routes(config)
-        self.guard = AddressGuard(config)
+        self.guard = AddressGuard(config, self.routes)
         self.cookies = CookieStore(config, self.secrets.add)
+        self.privacy = Privacy(self)
         self.health = Health(config.rest_seconds)
         self.notes: dict[str, Any] = {}
         self._parts: dict[Callable[[Process], Any], Any] = {}
@@ -66,16 +70,21 @@ class Process:
 
     @cached_property
     def library(self) -> Library:
-        from advent_spiders.stores.library import Library
+        from advent_spiders.stores.library.index import split_all
+        from advent_spiders.stores.library.library import Library
 
-        split = partial(
-            self.workers.map, "advent_spiders.stores.passage_index:split_all", seconds=60
-        )
+        split = partial(self.workers.map, split_all, seconds=60)
         return self.part(lambda process: Library(process.config, split))
 
     @cached_property
     def seen(self) -> Seen:
         return self.part(lambda process: Seen(process.config.home))
+
+    async def doubts(self, subject: str) -> Doubts:
+        """What earlier runs of a crawl or job have left in doubt."""
+        doubts = Doubts(self.part(_doubts_file), subject)
+        await doubts.load()
+        return doubts
 
     async def close(self) -> None:
         while self._parts:
@@ -85,3 +94,7 @@ class Process:
                     await close()
             except Exception:
                 logger.warning("Could not close %s", type(part).__name__, exc_info=True)
+
+
+def _doubts_file(process: Process) -> Database:
+    return open_doubts(process.config.home)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from scrapy import Request
@@ -9,11 +10,17 @@ from scrapy.http import Response
 
 from advent_spiders.calls.page_request import PageRequest
 from advent_spiders.calls.replies import now
+from advent_spiders.calls.trip import Trip
 from advent_spiders.core.spider import AdventSpider
+from advent_spiders.environment.tokens import has_token
 from advent_spiders.network.statuses import header
 from advent_spiders.reading.document import Document
+from advent_spiders.reading.read import read_variant
 from advent_spiders.stores.snapshot import Snapshot
 from advent_spiders.urls import page_address
+
+HAS_MORE = "The page has more than it shows"
+EXPAND = "expand: true loads it."
 
 
 class PageReader(AdventSpider):
@@ -30,32 +37,42 @@ class PageReader(AdventSpider):
         request.meta.update(self.page.meta)
         return await super().download(request)
 
+    def trip_for(self, request: Request) -> Trip:
+        """A refresh, or a reader that takes over, goes on as a redirect would."""
+        if any(trip.led for trip in self.trips):
+            request.meta["led"] = True
+        trip = super().trip_for(request)
+        trip.private = any(each.private for each in self.trips)
+        trip.signs_in = any(each.signs_in for each in self.trips)
+        trip.logins = {domain: [] for each in self.trips for domain in each.logins}
+        return trip
+
     def page_meta(self) -> dict[str, Any]:
         """The `meta` for an HTML page, as against an API: it climbs the whole ladder."""
         from advent_spiders.network.walls import classify  # slow to load
 
-        return {"judge": classify, "page": True, "render": self.page.render}
+        return {"judge": classify, "page": True, "given": True, "render": self.page.render}
 
-    async def document(self, response: Response) -> Document:
+    async def document(self, response: Response, expanded: str = "") -> Document:
         """`response` as the general reader reads it, in a worker process."""
-        function = "selection:read_part" if self.page.selection else "read:read"
-        document: Document = await self.process.workers.run(
-            f"advent_spiders.reading.{function}",
-            response.body,
-            header(response, "Content-Type"),
-            response.url,
-            self.page.text_format,
-            self.page.include_links,
-            self.page.collect_links,
-            *self.page.selection,
-            seconds=self.call.remaining,
+        source = (response.body, header(response, "Content-Type"), response.url)
+        read = partial(read_variant, collect_links=self.page.collect_links)
+        document = await self.process.workers.run(
+            read, *source, self.page.variant, seconds=self.call.remaining
         )
+        document.expanded = expanded or (self.trips[-1].expanded if self.trips else "")
+        if document.more_behind and not document.expanded:
+            document.warnings.append(f'{HAS_MORE}, behind "{document.more_behind}": {EXPAND}')
+        if document.scripted and not (self.trips and self.trips[-1].via == "browser"):
+            document.no_match += " What scripts add needs render: always."
         return document
 
     def snapshot(
         self, document: Document, response: Response | None = None, url: str = "", via: str = ""
     ) -> Snapshot:
         """`document` with the facts of how it was fetched. `response` is its whole source."""
+        # Steps may have signed in, or typed what is not for others.
+        private = bool(self.page.steps) or has_token(self.page.url)
         snapshot = Snapshot(
             page_address(response.url if response else url or self.page.url),
             document,
@@ -63,8 +80,7 @@ class PageReader(AdventSpider):
             now(),
             text_format=self.page.kept_format,
             include_links=self.page.include_links,
-            # Steps may have signed in, or typed what is not for others.
-            private=bool(self.page.steps) or any(trip.private for trip in self.trips),
+            private=private or any(trip.private for trip in self.trips),
             logins=sorted({domain for trip in self.trips for domain in trip.logins}),
             cookie_names=sorted({n for t in self.trips for ns in t.logins.values() for n in ns}),
             screenshot=self.trips[-1].screenshot if self.trips else b"",
@@ -74,4 +90,6 @@ class PageReader(AdventSpider):
             snapshot.source, snapshot.source_type = response.body, header(response, "Content-Type")
             snapshot.etag = header(response, "ETag")
             snapshot.last_modified = header(response, "Last-Modified")
+            said = b",".join(response.headers.getlist("Cache-Control")).lower()
+            snapshot.no_store = b"no-store" in said
         return snapshot

@@ -18,6 +18,7 @@ from scrapy.http import Response
 from advent_spiders.calls.call import Call
 from advent_spiders.calls.replies import Failure, Reply
 from advent_spiders.calls.trip import Trip
+from advent_spiders.core import scrapy_internals
 from advent_spiders.core.process import Process
 from advent_spiders.environment.config import Config
 from advent_spiders.errors import AdventError
@@ -70,9 +71,12 @@ class AdventSpider(Spider):
         meta = self.policy() | request.meta
         meta.pop("trip", None)
         request = request.replace(meta=meta)
-        trip = request.meta["trip"] = Trip(self.call, request.copy())
+        trip = request.meta["trip"] = self.trip_for(request)
         self.trips.append(trip)
         return await trip.send(self.crawler, request, max(self.call.remaining, 0))
+
+    def trip_for(self, request: Request) -> Trip:
+        return Trip(self.call, request.copy())
 
     async def fetch(self, request: Request) -> Response:
         """`download`, then `check`."""
@@ -80,8 +84,8 @@ class AdventSpider(Spider):
         try:
             self.check(response)
         except AdventError as error:
-            if tried := response.meta["trip"].tried:
-                error.details.setdefault("tried", tried)
+            if (trip := response.meta["trip"]).tried:
+                trip.explain(error)
             raise
         return response
 
@@ -101,13 +105,13 @@ class AdventSpider(Spider):
 
     async def pipe(self, item: Item) -> Reply:
         """What the item pipelines make of `item`."""
-        await self.crawler.engine.scraper.itemproc.process_item_async(item)
+        await scrapy_internals.pipe(self.crawler, item)
         assert item.reply is not None
         return item.reply
 
     async def items_exported(self) -> None:
         """Wait for the items from `start`; if it ends first, Scrapy idles for five seconds."""
-        while (slot := self.crawler.engine.scraper.slot) and not slot.is_idle():
+        while scrapy_internals.is_scraping(self.crawler):
             await asyncio.sleep(0.01)
 
     def for_feed(self, outcome: Item | Failure) -> Item | dict[str, Any]:

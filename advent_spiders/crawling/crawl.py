@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import math
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import quote, urlsplit
 
@@ -17,21 +17,24 @@ from scrapy.crawler import Crawler
 from advent_spiders.calls.call import Call
 from advent_spiders.core.output import output_path
 from advent_spiders.core.process import Process
+from advent_spiders.crawling import visiting
 from advent_spiders.crawling.cluster import require_redis
 from advent_spiders.crawling.history import History
 from advent_spiders.crawling.ledger import DONE, TAKEN, WAITING, Ledger
 from advent_spiders.crawling.limits import Limits
-from advent_spiders.crawling.manners import Manners
+from advent_spiders.crawling.losses import Losses
+from advent_spiders.crawling.output_folder import OutputFolder
+from advent_spiders.crawling.politeness import Politeness
 from advent_spiders.crawling.progress_file import progress_file
 from advent_spiders.crawling.report import CrawlReport
 from advent_spiders.crawling.request import CrawlRequest, CrawlResult, CrawlRow
-from advent_spiders.crawling.revisits import CrawledPage, Recall
+from advent_spiders.crawling.revisits import CrawledPage, Memory
 from advent_spiders.crawling.robots import Rules
 from advent_spiders.crawling.scope import Address, Scope
-from advent_spiders.crawling.tree import Tree
-from advent_spiders.crawling.visit import Entry, Outcome
+from advent_spiders.crawling.visit import Entry, Outcome, Skip, Visit
 from advent_spiders.errors import AdventError
-from advent_spiders.reading.document import NO_MATCH
+from advent_spiders.stores.doubts import Outage
+from advent_spiders.stores.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from advent_spiders.crawling.cluster.dispatch import Dispatcher
@@ -48,21 +51,15 @@ _HIDE_NOTHING = _ORDINARY | {"notFound", "noindex", "duplicate", "maxDepth"}
 
 
 class Crawl:
-    """With `recall`, a caller's own memory of an earlier run stands in for the library's.
-
-    `had` names that run's pages, so that `history.removed` can name those that are gone.
-    """
-
     def __init__(
         self,
         request: CrawlRequest,
         call: Call,
         on_page: OnPage | None = None,
-        recall: Recall | None = None,
-        had: Sequence[str] = (),
+        memory: Memory | None = None,
     ) -> None:
-        self._had = list(had)
-        self.request, self.call, self.on_page, self.recall = request, call, on_page, recall
+        self.request, self.call, self.on_page = request, call, on_page
+        self._memory = memory or Memory()
         self.under_way: dict[Entry, Request] = {}
         """Each with its latest request: a redirect makes a new one."""
         self.stir = asyncio.Event()
@@ -71,7 +68,7 @@ class Crawl:
         """Why it must end early. Nothing more is asked for."""
         self.report: CrawlReport | None = None
         self.scope: Scope | None = None
-        self.tree: Tree | None = None
+        self.tree: OutputFolder | None = None
         self.dispatcher: Dispatcher | None = None
         self._settled: dict[bytes, int] = {}
         self._widening = asyncio.Lock()
@@ -82,11 +79,10 @@ class Crawl:
         process = self._process = Process.of(crawler)
         request, stack = self.request, self._stack
         if request.output_dir:
-            self.tree = Tree(output_path(request.output_dir, process.config, self.call))
+            self.tree = OutputFolder(output_path(request.output_dir, process.config, self.call))
             request = self.request = replace(request, output_dir=str(self.tree.root))
         self.report = CrawlReport(request, process.secrets.mask(request.url), self.call.warnings)
-        self.history = History(process.library, request)
-        self.history.remember(self._had)
+        self.history = History(process.library, request, self._memory)
         stack.callback(self.history.save)
         await self.history.load("{}://{}".format(*urlsplit(request.url)))
         saving = progress_file(process.config.home, request)
@@ -106,9 +102,11 @@ class Crawl:
             require_redis()
             from advent_spiders.crawling.cluster.dispatch import Dispatcher
 
-            self.dispatcher = await stack.enter_async_context(Dispatcher(request.redis, process))
+            self.dispatcher = await stack.enter_async_context(Dispatcher(request, process))
             throttle = self.dispatcher.throttle
-        self.manners = Manners(crawler, request.logins, throttle)
+        self.politeness = Politeness(crawler, request.url, request.logins, throttle)
+        self._doubts = await process.doubts(self._memory.name + self.history.name)
+        self._losses = Losses(self.history, self._doubts, partial(self._witness, crawler))
         self._ledger = await self._saved.database.run(lambda db: Ledger(db, request))
         self.stats = self._ledger.stats
         stack.push_async_callback(self._leave)
@@ -116,6 +114,24 @@ class Crawl:
         if scope := self._ledger.scope:
             await self._use(scope)
             await self._resume(self.report)
+
+    async def check(self, entry: Entry, outcome: Outcome) -> None:
+        """Raises, and ends the crawl, if a page only stands in for a site that is down."""
+        try:
+            if not self.request.map_only:
+                await self._losses.check(entry, outcome)
+        except Outage as outage:
+            await self._doubts.save()  # first, since the end calls this visit off
+            self._fail(outage, for_good=not entry.id)
+            raise
+
+    async def _witness(self, crawler: Crawler, url: str) -> Snapshot:
+        visit = Visit(url, self.scope, variant=self.request.variant)
+        while (outcome := await visiting.make(crawler, visit, self.politeness)).redirect:
+            visit = replace(visit, url=outcome.redirect, stubs=visit.stubs + 1)
+        if not outcome.snapshot:
+            raise outcome.error or Skip("notPage", "It is a list.")
+        return outcome.snapshot
 
     async def begin(self, start: Entry, outcome: Outcome) -> None:
         """Fix the scope from what the start address turned out to be."""
@@ -140,7 +156,7 @@ class Crawl:
                 await self.on_ledger(lambda ledger: ledger.use(scope))
 
     async def _use(self, scope: Scope) -> None:
-        rules = await self.manners.robots.rules(scope.origin)
+        rules = await self.politeness.robots.rules(scope.origin)
         if rules.delay >= _SLOW_DELAY_SECONDS:
             self.call.warn(f"robots.txt asks for {rules.delay:g} s between pages, which is kept.")
 
@@ -165,6 +181,7 @@ class Crawl:
     async def _resume(self, report: CrawlReport) -> None:
         report.rows = await self.on_ledger(Ledger.rows)
         report.failures = await self.on_ledger(lambda ledger: ledger.fact("failures")) or []
+        self._lists_failed = bool(await self.on_ledger(lambda ledger: ledger.fact("unsure")))
         report.resumed = len(report.rows)
         if not (tree := self.tree):
             return
@@ -191,6 +208,12 @@ class Crawl:
             request.meta["trip"].cancel()
         self.stir.set()
 
+    def _fail(self, error: AdventError, *, for_good: bool = False) -> None:
+        """End it for the site's fault, with the pages that it has."""
+        if not self.ending:
+            self._site_failed = True
+            self.end(error.masked(self._process.secrets.mask), for_good=for_good)
+
     async def advance(self, finished: list[Entry], more: bool) -> list[Entry]:
         """Settle what has finished, and give what to visit next if `more` is wanted."""
         report, ledger = self.report, self._ledger
@@ -205,14 +228,15 @@ class Crawl:
                 if stops and entry.outcome and entry.outcome.may_pass:
                     entry.outcome = None
                 self._settle(entry, report)
+            if self._lists_failed:
+                ledger.note("unsure", True)
             entries = self._limits.take(ledger, places) if more and not stops else []
             report.count(ledger)
             return entries
 
         entries = await self.on_ledger(work)
-        if stops and not self.ending:
-            self._site_failed = True
-            self.end(stops[0].masked(self._process.secrets.mask))
+        if stops:
+            self._fail(stops[0])
         report.rows += (entry.row for entry in finished if entry.delivered and entry.row)
         known = sum(ledger.pages[state] for state in (DONE, TAKEN, WAITING))
         if self.scope:
@@ -231,10 +255,11 @@ class Crawl:
                     self._settled.setdefault(link.address.key, depth)
         self._lists_failed |= bool(entry.guide and (outcome.may_pass or outcome.warnings))
         if state == DONE or outcome.is_list:
-            report.personal |= bool(outcome.snapshot and outcome.snapshot.personal)
-            notes = outcome.snapshot.document.warnings if outcome.snapshot else ()
-            if not report.unmatched:
-                report.unmatched = mask(next((w for w in notes if w.startswith(NO_MATCH)), ""))
+            if outcome.snapshot and outcome.snapshot.personal:
+                report.personal += state == DONE
+                self._ledger.note_logins(outcome.snapshot.logins)
+            if outcome.snapshot and not report.unmatched:
+                report.unmatched = mask(outcome.snapshot.document.no_match)
             for warning in outcome.warnings:
                 self.call.warn(mask(warning))
         elif outcome.error and not entry.guide and state not in _ORDINARY:
@@ -265,11 +290,24 @@ class Crawl:
         self.history.save()
         if self.scope and not self.request.map_only:
             sure = whole and report.skipped.keys() <= _HIDE_NOTHING and not self._lists_failed
-            await self.history.drop(
-                await self.on_ledger(lambda ledger: self.history.gone(ledger, sure))
-            )
+            if not self._losses.outage:
+                await self._drop_lost(len(report.rows), whole=whole, sure=sure)
             await self.history.audit(report)
         return rows
+
+    async def _drop_lost(self, left: int, *, whole: bool, sure: bool) -> None:
+        """Only a crawl that is `sure` shows that nothing leads to a page any more."""
+        history, losses = self.history, self._losses
+        unmet = set(history.own if sure else ())
+        lost = await self.on_ledger(lambda ledger: ledger.lost(history.known, unmet))
+        lists = await self.on_ledger(Ledger.lists)
+        await history.drop(await losses.believed(lost, lists, left, sure=sure))
+        if whole:  # one that is resumed would count what it saw once again
+            await self._doubts.save()
+        if losses.outage:
+            self._fail(losses.outage, for_good=True)
+        elif losses.warning:
+            self.call.warn(losses.warning)
 
     async def close(self) -> None:
         try:

@@ -14,11 +14,11 @@ from dataclasses import asdict
 from typing import Any
 
 from advent_spiders.calls.page_request import web_url
-from advent_spiders.crawling import traps, twins
-from advent_spiders.crawling.guides import is_llms_txt
+from advent_spiders.crawling import duplicates, traps
 from advent_spiders.crawling.request import CrawlRequest, CrawlRow
 from advent_spiders.crawling.scope import Scope
 from advent_spiders.crawling.scoring import Scorer
+from advent_spiders.crawling.sitemaps import is_llms_txt
 from advent_spiders.crawling.visit import MAX_TRIES, Entry, Found, Outcome
 from advent_spiders.errors import AdventError
 from advent_spiders.stores.snapshot import Snapshot
@@ -70,7 +70,7 @@ class Ledger:
         """What to add to Scrapy's stats."""
         saved = self.fact("scope")
         self.scope: Scope | None = saved and Scope(
-            saved["origin"], saved["folder"], request.include, request.exclude
+            saved["origin"], saved["folder"], tuple(request.include), tuple(request.exclude)
         )
 
     def fact(self, name: str) -> Any:
@@ -79,6 +79,10 @@ class Ledger:
 
     def note(self, name: str, value: object) -> None:
         self._db.execute("REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(value)))
+
+    def note_logins(self, domains: list[str]) -> None:
+        """Clearing one of them deletes this file."""
+        self.note("logins", sorted({*domains, *(self.fact("logins") or ())}))
 
     def rows(self) -> list[CrawlRow]:
         stored = self._db.execute("SELECT row FROM pages ORDER BY place")
@@ -96,6 +100,7 @@ class Ledger:
         """Fix the scope, and enter the start address as taken."""
         self.use(scope)
         self.note("from list", entry.guide)
+        self.note_logins([])
         key = _guide_key(entry.url) if entry.guide else scope.place(entry.url).key
         entry.id = self._insert(key, entry.url, "", entry.guide, 0, 0, TAKEN)
 
@@ -117,21 +122,23 @@ class Ledger:
         """`outcome`, or a duplicate if another address has given this page in any form."""
         snapshot = outcome.snapshot
         assert self.scope and snapshot
-        title, text = snapshot.document.title, snapshot.text
+        gist = outcome.gist or duplicates.Gist.of(entry.url, snapshot.document)
         if shape := traps.shape_of(entry.url):
-            wording = _digest(traps.wording(entry.url, f"{title} {text}").hex())
-            self._traps.saw(shape, fresh=self._store(wording))
+            self._traps.saw(shape, fresh=self._store(_digest(gist.own_wording)))
         key = self.scope.place(snapshot.url).key
         if (row := self._find(key)) is None:
             self._insert(key, snapshot.url, "", False, 0, 0, ALIAS)
         elif row["state"] in (WAITING, TOO_DEEP):
             self._move(row["id"], ALIAS)
         paths = sorted({url.partition("?")[0].partition(";")[0] for url, _ in outcome.links})
-        if not all(
-            self._first(entry, each) for each in (_digest(key.hex()), _digest(title, text, *paths))
-        ):
+        content = _digest(snapshot.document.title, gist.text, *paths)
+        if not all(self._first(entry, each) for each in (_digest(key.hex()), content)):
             return Outcome(skipped="duplicate")
-        marks = [] if outcome.skipped else twins.marks(snapshot, outcome.canonical, self.scope)
+        marks = (
+            []
+            if outcome.skipped
+            else duplicates.marks(snapshot, gist, outcome.canonical, self.scope)
+        )
         if any(self._is_claimed(_digest(theirs)) for _, theirs in marks):
             # Its menus may be all that leads on.
             return Outcome(links=outcome.links, skipped="duplicate")
@@ -145,11 +152,18 @@ class Ledger:
         stored = self._db.execute("SELECT 1 FROM digests WHERE digest = ?", [digest]).fetchone()
         return bool(stored) or digest in self._claims
 
-    def gone(self, urls: Iterable[str], unmet: Collection[str]) -> list[str]:
-        """Those of `urls` that the site no longer offers, with those of `unmet` never met."""
+    def lost(self, urls: Iterable[str], unmet: Collection[str]) -> dict[str, bool]:
+        """True for each of `urls` that says it is gone; False for each of `unmet` never met."""
         assert self.scope
         rows = ((url, self._find(self.scope.place(url).key)) for url in urls)
-        return [url for url, row in rows if (row["state"] in _GONE if row else url in unmet)]
+        return {
+            url: bool(row) for url, row in rows if (row["state"] in _GONE if row else url in unmet)
+        }
+
+    def lists(self) -> dict[str, str]:
+        """For each list that was asked for, why it named no page; "" where it did."""
+        rows = self._db.execute("SELECT url, state FROM links WHERE guide")
+        return {url: "" if state == DONE else state for url, state in rows}
 
     def record(self, entry: Entry) -> str:
         """Enter an entry's outcome, links and row, and give its new state."""

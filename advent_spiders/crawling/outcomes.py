@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
+from dataclasses import replace
 from urllib.parse import unquote
 
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from advent_spiders.arguments import taken_from
 from advent_spiders.calls.page_request import PageRequest, web_url
 from advent_spiders.calls.trip import Trip
 from advent_spiders.core.process import Process
-from advent_spiders.crawling.guides import may_be_list
+from advent_spiders.crawling import sitemaps
+from advent_spiders.crawling.duplicates import Gist, canonical_of
 from advent_spiders.crawling.robots import AGENT
 from advent_spiders.crawling.scope import without_section
-from advent_spiders.crawling.twins import canonical_of
 from advent_spiders.crawling.visit import Outcome, Skip, Visit
 from advent_spiders.errors import AdventError, Code
+from advent_spiders.fetching.general_reader import GeneralReader
 from advent_spiders.fetching.page_fetch import MAX_STUBS, PageFetch
 from advent_spiders.network.statuses import header, status_error
 
@@ -34,20 +38,19 @@ async def _list(crawler: Crawler, visit: Visit, response: Response) -> Outcome |
         raise status_error(response)
     process = Process.of(crawler)
     source = (response.body, header(response, "Content-Type"), response.url)
-    if not visit.guide and (response.status >= 300 or not may_be_list(*source)):
+    if not visit.guide and (response.status >= 300 or not sitemaps.may_be_list(*source)):
         return None
     listing = await process.workers.run(
-        "advent_spiders.crawling.guides:read",
-        *source,
-        visit.guide,
-        seconds=process.config.page_timeout,
+        sitemaps.read, *source, visit.guide, seconds=process.config.page_timeout
     )
+    if visit.guide and not (listing and (listing.pages or listing.lists or listing.cut)):
+        return Outcome(is_list=True, skipped="noList")
     if not listing:
-        return Outcome(is_list=True) if visit.guide else None
+        return None
     cut = f"The list {response.url[:200]} was read only in part, because {listing.cut}."
     warnings = [cut] if listing.cut else []
     pages = [
-        (without_section(url, routes=visit.render != "never"), label)
+        (without_section(url, routes=visit.variant.render != "never"), label)
         for url, label in listing.pages
     ]
     return Outcome(links=pages, sitemaps=listing.lists, is_list=True, warnings=warnings)
@@ -59,14 +62,9 @@ async def as_page(crawler: Crawler, visit: Visit, response: Response) -> Outcome
         raise _not_a_page(response.url, kind)
     trip: Trip = response.meta["trip"]
     call, rendered = trip.call, trip.via == "browser"
-    request = PageRequest(
-        visit.url,
-        include_links=visit.include_links,
-        render="never",
-        collect_links=True,
-        select=visit.select,
-        fields=visit.fields,
-        meta=response.meta["manners"].meta | {"beside": response.url},
+    meta = response.meta["politeness"].meta | {"beside": response.url, "given": False}
+    request = taken_from(
+        visit.variant, PageRequest, url=visit.url, render="never", collect_links=True, meta=meta
     )
     snapshot = await PageFetch(crawler, request, call).crawled(response)
     snapshot.url = without_section(snapshot.url, routes=rendered)
@@ -76,7 +74,7 @@ async def as_page(crawler: Crawler, visit: Visit, response: Response) -> Outcome
     if not (document.nofollow or said & {"nofollow", "none"}):
         following = [(document.next_url, "")] if document.next_url else []
         for url, label in (*document.links, *following):
-            url = _page_of(url, response, routes=visit.render != "never")
+            url = _page_of(url, response, routes=visit.variant.render != "never")
             links[url] = links.get(url) or label
     # Where a script tried to go. To reload is how a wall's script ends, and is not followed.
     if rendered and trip.result and trip.result.partition("#")[0] != response.url.partition("#")[0]:
@@ -99,6 +97,10 @@ async def as_page(crawler: Crawler, visit: Visit, response: Response) -> Outcome
     document.links, snapshot.source = [], b""
     hidden = document.noindex or said & {"noindex", "none"}
     outcome = Outcome(snapshot, list(links.items()), skipped="noindex" if hidden else "")
+    if visit.variant.select:
+        unselected = replace(request, select="", fields=(), collect_links=False)
+        whole = await PageFetch(crawler, unselected, call).reader(GeneralReader).document(response)
+        outcome.gist = await asyncio.to_thread(Gist.of, visit.url, whole)
     outcome.canonical, outcome.warnings = canonical_of(response.body, response.url), call.warnings
     return outcome
 

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import hashlib
+import json
+import sqlite3
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -45,6 +48,22 @@ async def progress_file(home: Path, request: CrawlRequest) -> AsyncIterator[Prog
         finally:
             if lock:
                 lock.release()
+
+
+def forget_crawls(home: Path, unwanted: Callable[[str, list[str] | None], bool]) -> int:
+    """Delete the progress of crawls by their site and logins. Gives how many are still running."""
+    running = 0
+    for path in (home / "crawls").glob("*.db"):
+        facts: dict[str, Any] = {}
+        with suppress(sqlite3.Error), closing(sqlite3.connect(path)) as db:
+            facts = {name: json.loads(value) for name, value in db.execute("SELECT * FROM facts")}
+        if "scope" in facts and unwanted(facts["scope"]["origin"], facts.get("logins")):
+            try:
+                with FileLock(path.with_suffix(".lock"), timeout=0):
+                    _delete(path)
+            except Timeout:
+                running += 1
+    return running
 
 
 def _lock(path: Path, resume: bool) -> FileLock:

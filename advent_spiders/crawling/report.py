@@ -27,7 +27,8 @@ class CrawlReport:
     resumed: int | None = None
     site: str = ""
     """What `includeDomains` needs to find these pages."""
-    personal: bool = False
+    personal: int = 0
+    """How many of its pages stay out of search."""
     index: str = ""
     unmatched: str = ""
     """What a page has in place of what `select` names."""
@@ -65,12 +66,13 @@ class CrawlReport:
             unsearchable_pages=self.unsearchable,
             skipped=self.skipped,
             failures=list(self.failures),
-            output_dir=self.request.output_dir,
+            output_dir=str(self.request.output_dir),
             index=self.index,
             hint=stop.hint if stop else self._hint(),
             warnings=self.warnings[:20],
             pages=rows,
-            searchable=not (self.personal or self.request.map_only or self.request.select),
+            searchable=not (self._all_personal or self.request.map_only or self.request.select),
+            unmatched=self._matched_nothing,
         )
 
     def nothing(self) -> AdventError:
@@ -87,6 +89,14 @@ class CrawlReport:
         )
 
     @property
+    def _all_personal(self) -> bool:
+        return self.personal >= max(len(self.rows) - (self.resumed or 0), 1)
+
+    @property
+    def _matched_nothing(self) -> bool:
+        return bool(self.unmatched) and not any(row.total_length for row in self.rows)
+
+    @property
     def _needs_render(self) -> bool:
         return "needsBrowser" in self.skipped and self.request.render == "never"
 
@@ -95,9 +105,9 @@ class CrawlReport:
             hint = "Read any of these with get_page."
         elif self.request.select:
             hint = "Pass a refid to get_page for its part. Parts stay out of library search."
-            if self.unmatched and not any(row.total_length for row in self.rows):
+            if self._matched_nothing:
                 hint = self.unmatched
-        elif self.personal:
+        elif self._all_personal:
             hint = (
                 "Pages from a private host or read with cookies stay out of library search: pass "
                 "a refid to get_page."
@@ -106,6 +116,8 @@ class CrawlReport:
             query = self.request.query[:200] or "…"
             search = {"query": query, "engines": ["library"], "includeDomains": [self.site]}
             hint = f"Search these pages with web {to_json(search)}, or pass a refid to get_page."
+            if self.personal:
+                hint += f" {self.personal:,} of them are personal, and have only a refid."
         if limits := [name for name in ("maxPages", "maxDepth") if name in self.skipped]:
             hint += f" The site has more: raise {' or '.join(limits)}."
         elif len(self.rows) == 1 and "outOfScope" in self.skipped:

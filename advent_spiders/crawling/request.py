@@ -2,126 +2,104 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
-from advent_spiders.calls.arguments import Param
-from advent_spiders.calls.page_request import MAX_URL_CHARS, web_url
+from advent_spiders.arguments import PathText, arg, taken_from
+from advent_spiders.calls.page_request import MAX_URL_CHARS, check_selectors, web_url
 from advent_spiders.calls.replies import HIDE, KEEP, Reply
-from advent_spiders.calls.selecting import FIELDS, SELECT, Fields, selection_of
 from advent_spiders.crawling.scope import without_section
 from advent_spiders.errors import invalid
-
-_MAX_PAGES = Param("maxPages", "integer", "Default 20.", 20, least=1, most=5000, aliases=("limit",))
-CONCURRENCY = Param("concurrency", "integer", "Requests at once. Default 8.", 8, least=1, most=64)
-
-PARAMS = (
-    Param("url", "string", "Where to start.", most=MAX_URL_CHARS, required=True),
-    _MAX_PAGES,
-    Param("maxDepth", "integer", "Link hops from url. Default 2.", 2, least=0, most=10_000),
-    Param(
-        "include",
-        "array",
-        "Path globs to stay within, such as /docs/*. Default: url's folder.",
-        most=100,
-    ),
-    Param("exclude", "array", "Path globs to leave out.", most=100),
-    Param(
-        "query",
-        "string",
-        "Read the links most promising for this first, and return passages.",
-        verbatim=True,
-    ),
-    Param("mapOnly", "boolean", "Only list URLs, from sitemaps first.", False),
-    Param("outputDir", "string", "Also write Markdown files and an index to this folder."),
-    Param(
-        "render",
-        "string",
-        "Run scripts: never (default), auto (on empty pages), always.",
-        "never",
-        choices=("never", "auto", "always"),
-    ),
-    replace(SELECT, description="As in get_page, on every page."),
-    replace(FIELDS, description="As in get_page."),
-    Param("includeLinks", "boolean", "Keep links in the text. Default false.", False, listed=False),
+from advent_spiders.reading.variant import (
+    LONGEST_SELECTOR,
+    GivenFields,
+    Variant,
+    read_fields,
 )
-"""What an agent may ask for."""
 
-USER_PARAMS = (
-    *(replace(param, most=1_000_000) if param is _MAX_PAGES else param for param in PARAMS),
-    CONCURRENCY,
-    Param("logins", "boolean", "Send your stored cookies. Default false.", False),
-    Param("resume", "boolean", "Go on from an interruption; --no-resume starts afresh."),
-    Param("redis", "string", "Have the workers at this redis:// URL fetch.", verbatim=True),
-)
-"""What the user may ask for: on the command line, in a jobs file or from Python."""
+
+def _max_pages(most: int) -> Any:
+    return arg(20, "Default 20.", least=1, most=most, aliases=("limit",))
 
 
 @dataclass(frozen=True)
-class CrawlRequest:
-    url: str
-    max_pages: int = 20
-    max_depth: int = 2
-    include: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-    query: str = ""
-    map_only: bool = False
-    output_dir: str = ""
-    include_links: bool = False
-    concurrency: int = 8
-    logins: bool = False
-    resume: bool | None = None
+class CrawlArguments:
+    """What an agent may ask for. One that is named as in `Variant` holds for every page."""
+
+    url: str = arg("", "Where to start.", most=MAX_URL_CHARS, required=True)
+    _: KW_ONLY
+    max_pages: int = _max_pages(5000)
+    max_depth: int = arg(2, "Link hops from url. Default 2.", least=0, most=10_000)
+    include: Sequence[str] = arg(
+        (), "Path globs to stay within, such as /docs/*. Default: url's folder.", most=100
+    )
+    exclude: Sequence[str] = arg((), "Path globs to leave out.", most=100)
+    query: str = arg(
+        "", "Read the links most promising for this first, and return passages.", verbatim=True
+    )
+    map_only: bool = arg(False, "Only list URLs, from sitemaps first.")
+    output_dir: PathText = arg("", "Also write Markdown files and an index to this folder.")
+    render: str = arg(
+        "never",
+        "Run scripts: never (default), auto (on empty pages), always.",
+        choices=("never", "auto", "always"),
+    )
+    select: str = arg("", "As in get_page, on every page.", most=LONGEST_SELECTOR)
+    fields: GivenFields = arg((), "As in get_page.", reader=read_fields)
+    include_links: bool = arg(False, "Keep links in the text. Default false.", listed=False)
+
+    @cached_property
+    def variant(self) -> Variant:
+        return taken_from(self, Variant)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CrawlRequest(CrawlArguments):
+    """What the user may ask for: on the command line, in a jobs file or from Python."""
+
+    max_pages: int = _max_pages(1_000_000)
+    concurrency: int = arg(8, "Requests at once. Default 8.", least=1, most=64)
+    logins: bool = arg(False, "Send your stored cookies. Default false.")
+    resume: bool | None = arg(None, "Go on from an interruption; --no-resume starts afresh.")
     """True goes on from saved progress and False discards it; None saves none."""
-    redis: str = field(default="", repr=False)
-    render: str = field(default="never", repr=False)
-    select: str = field(default="", repr=False)
-    fields: Fields = field(default=(), repr=False)
+    redis: str = arg("", "Have the workers at this redis:// URL fetch.", verbatim=True)
 
-    @property
-    def identity(self) -> str:
-        """What makes it the same crawl. It names the progress file, so its form must stay."""
-        # How the pages are fetched may change between runs; which pages may not.
-        later = filter(None, (self.render.replace("never", ""), self.select, self.fields))
-        return repr(replace(self, concurrency=0, resume=None)) + "".join(map(repr, later))
-
-    @classmethod
-    def of(cls, values: Mapping[str, Any]) -> CrawlRequest:
-        """From arguments read with `PARAMS` or `USER_PARAMS`."""
-        url = web_url(values["url"].strip("<>"))
-        url = without_section(url, routes=values["render"] != "never")
+    def __post_init__(self) -> None:
+        url = without_section(web_url(self.url.strip("<>")), routes=self.render != "never")
+        vars(self).update(url=url, query=self.query.strip(), redis=self.redis.strip())
         if "@" in urlsplit(url).netloc:
             raise invalid(
                 "url holds a user name, which a crawl would copy into every address it stores.",
                 "Leave it out. To crawl while signed in, store cookies and use --logins.",
             )
-        if values.get("redis") and values.get("logins"):
+        if self.redis and self.logins:
             raise invalid(
                 "logins cannot be used with redis: cookies never leave this machine.",
                 "Leave out one of them.",
             )
-        select, fields = selection_of(values)
-        if select and values["mapOnly"]:
+        check_selectors(self.select, self.variant.named_selectors)
+        if self.select and self.map_only:
             raise invalid("mapOnly reads no pages, so select has nothing to read.", "Give one.")
-        return cls(
-            url,
-            max_pages=values["maxPages"],
-            max_depth=values["maxDepth"],
-            include=tuple(values["include"] or ()),
-            exclude=tuple(values["exclude"] or ()),
-            query=(values["query"] or "").strip(),
-            map_only=values["mapOnly"],
-            output_dir=values["outputDir"] or "",
-            include_links=values["includeLinks"],
-            concurrency=values.get("concurrency", cls.concurrency),
-            logins=values.get("logins", False),
-            resume=values.get("resume"),
-            redis=(values.get("redis") or "").strip(),
-            render=values["render"],
-            select=select,
-            fields=fields,
-        )
+
+    def __repr__(self) -> str:
+        """Without `redis`, which may hold a password."""
+        return self.identity
+
+    @property
+    def identity(self) -> str:
+        """What makes it the same crawl. It names the progress file, so its form must stay."""
+        # How the pages are fetched may change between runs; which pages may not.
+        more = (self.render.replace("never", ""), self.select, self.fields, self.variant.further)
+        return (
+            f"CrawlRequest(url={self.url!r}, max_pages={self.max_pages}, "
+            f"max_depth={self.max_depth}, include={tuple(self.include)!r}, "
+            f"exclude={tuple(self.exclude)!r}, query={self.query!r}, map_only={self.map_only}, "
+            f"output_dir={str(self.output_dir)!r}, include_links={self.include_links}, "
+            f"concurrency=0, logins={self.logins}, resume=None)"
+        ) + "".join(map(repr, filter(None, more)))
 
 
 @dataclass(kw_only=True)
@@ -163,6 +141,8 @@ class CrawlResult(Reply):
     pages: list[CrawlRow] = field(default_factory=list, metadata=KEEP)
     searchable: bool = field(default=False, metadata=HIDE)
     """Whether the `library` engine finds these pages."""
+    unmatched: bool = field(default=False, metadata=HIDE)
+    """`select` matched nothing, and `hint` says what would."""
 
     @property
     def failed(self) -> bool:

@@ -17,7 +17,7 @@ from advent_spiders.crawling.visit import Skip
 from advent_spiders.environment.config import USER_AGENT
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.network.statuses import retry_after
-from advent_spiders.reading.links import absolute
+from advent_spiders.reading.markdown.links import absolute
 from advent_spiders.urls import host_of, origin_of
 
 AGENT = USER_AGENT.partition("/")[0]

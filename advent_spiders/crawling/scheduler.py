@@ -11,6 +11,7 @@ from scrapy import Request
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 
+from advent_spiders.core import scrapy_internals
 from advent_spiders.crawling.crawl import Crawl
 from advent_spiders.crawling.visit import Entry, Found, Link, Outcome
 
@@ -54,7 +55,7 @@ class LedgerScheduler(BaseScheduler):
             return True
         if "entry" in meta:  # the start, or a redirect
             self._crawl.under_way[meta["entry"]] = request
-        meta.update(self._crawl.manners.meta)
+        meta.update(self._crawl.politeness.meta)
         self._ready.append(request)
         self._stats.inc_value("scheduler/enqueued")
         return True
@@ -81,23 +82,18 @@ class LedgerScheduler(BaseScheduler):
 
     def _finished(self) -> list[Entry]:
         """Those that Scrapy no longer holds, whatever a middleware or pipeline did with them."""
-        engine = self._crawler.engine
-        assert engine.scraper.slot
-        holders = (engine.downloader.active, engine.scraper.slot.active, self._ready)
         return [
             entry
             for entry, request in self._crawl.under_way.items()
-            if not any(request in holder for holder in holders)
+            if not (scrapy_internals.holds(self._crawler, request) or request in self._ready)
         ]
 
     async def run(self) -> bool:
         """Move entries between the ledger and Scrapy. True if it went on until none was left."""
-        # The engine has no public way to be woken, or to tell that it has begun to close.
-        crawl, slot = self._crawl, self._crawler.engine._slot
-        assert slot
+        crawl = self._crawl
         while True:
             crawl.stir.clear()
-            if leaving := bool(crawl.ending or slot.closing):
+            if leaving := bool(crawl.ending or scrapy_internals.is_closing(self._crawler)):
                 self._ready.clear()
                 for request in crawl.under_way.values():
                     if crawl.ending or not request.meta["trip"].sent:
@@ -117,8 +113,8 @@ class LedgerScheduler(BaseScheduler):
                 self._stats.inc_value(*crawl.stats.popitem())
             if not crawl.under_way:
                 return not leaving
-            if not slot.closing:
-                slot.nextcall.schedule()
+            if not scrapy_internals.is_closing(self._crawler):
+                scrapy_internals.wake(self._crawler)
             # In steps, so that workers who join are given visits.
             with suppress(TimeoutError):
                 async with asyncio.timeout(_TICK_SECONDS):

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from urllib.parse import unquote, urlsplit
 
-from advent_spiders.reading.query import Query
-from advent_spiders.reading.terms import terms
+from advent_spiders.reading.retrieval.question import Question
+from advent_spiders.reading.retrieval.terms import terms
 
 _SAMPLE_CHARS, _PER_HOP, _INHERITED = 20_000, 0.02, 0.25
 
 
 class Scorer:
     def __init__(self, query: str) -> None:
-        self._weights = {term: w for term, w in Query(query).weights.items() if " " not in term}
+        self._weights = {term: w for term, w in Question(query).weights.items() if " " not in term}
         self._total = sum(self._weights.values()) or 1
 
     def of_page(self, title: str, text: str) -> float:

@@ -17,7 +17,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from twisted.python.failure import Failure as TwistedFailure
 
-from advent_spiders.calls.arguments import read_arguments
+from advent_spiders.arguments import params_of, read_values
 from advent_spiders.calls.call import Call
 from advent_spiders.calls.page_request import PageRequest
 from advent_spiders.calls.replies import Failure
@@ -26,20 +26,19 @@ from advent_spiders.crawling import visiting
 from advent_spiders.crawling.crawl import Crawl
 from advent_spiders.crawling.ledger import Ledger
 from advent_spiders.crawling.limits import ON_REFUSAL
-from advent_spiders.crawling.request import USER_PARAMS, CrawlRequest, CrawlRow
+from advent_spiders.crawling.request import CrawlRequest, CrawlRow
 from advent_spiders.crawling.revisits import Earlier
 from advent_spiders.crawling.scheduler import LedgerScheduler
 from advent_spiders.crawling.visit import MAX_TRIES, Entry, Halt, Link, Outcome, Visit
 from advent_spiders.errors import AdventError, Code, expected, invalid
 from advent_spiders.fetching.fetch_log import FetchLog
 from advent_spiders.items import Page
-from advent_spiders.stores.library import CRAWLED_SECONDS
+from advent_spiders.stores.library.library import CRAWLED_SECONDS
 
 _PASSAGES = 2
 _NEEDS_NO_ESCAPES = re.compile(r"https?://[a-z0-9.-]+/[\w./~-]*", re.ASCII)
-_HOW_TO_READ = ("include_links", "render", "select", "fields")
 # Scrapy's settings that stand in for an argument which was left out.
-_DEFAULTS = {"maxDepth": "DEPTH_LIMIT", "concurrency": "CONCURRENT_REQUESTS"}
+_DEFAULTS = {"max_depth": "DEPTH_LIMIT", "concurrency": "CONCURRENT_REQUESTS"}
 
 
 class CrawlSpider(AdventSpider):
@@ -97,13 +96,10 @@ class CrawlSpider(AdventSpider):
         if not isinstance(self.crawler.engine.scheduler, LedgerScheduler):
             raise invalid("A crawl needs its own SCHEDULER.", "Leave it out; see resume and redis.")
         call = self.call.extended()
-        params = [
-            replace(each, default=self.settings.getint(_DEFAULTS[each.name]) or each.default)
-            if each.name in _DEFAULTS
-            else each
-            for each in USER_PARAMS
-        ]
-        return Crawl(CrawlRequest.of(read_arguments(params, self.arguments, call.warn)), call)
+        defaults = {name: self.settings.getint(setting) for name, setting in _DEFAULTS.items()}
+        given = read_values(params_of(CrawlRequest), self.arguments, call.warn)
+        given = {name: value for name, value in defaults.items() if value} | given
+        return Crawl(CrawlRequest(**given), call)
 
     async def _run(self) -> list[CrawlRow]:
         crawl, scheduler = self.crawl, self.crawler.engine.scheduler
@@ -126,18 +122,21 @@ class CrawlSpider(AdventSpider):
     async def request_for(self, entry: Entry, **extras: Any) -> Request:
         crawl, earlier = self.crawl, None
         scope = crawl.scope if entry.depth else None
-        how = {name: getattr(crawl.request, name) for name in _HOW_TO_READ}
-        visit = Visit(entry.url, scope, entry.guide, entry.tries, **how)
+        visit = Visit(entry.url, scope, entry.guide, entry.tries, variant=crawl.request.variant)
         if not entry.guide:
-            recall = crawl.recall or crawl.history.recall
-            earlier = await Earlier.of(entry.url, recall, self.process.library)
+            earlier = await Earlier.of(entry.url, crawl.history.recall, self.process.library)
         extras["meta"] = extras.get("meta", {}) | {"earlier": earlier}
         return self._request(entry, earlier.conditional(visit) if earlier else visit, **extras)
 
     def _request(self, entry: Entry, visit: Visit, meta: dict[str, Any], **more: Any) -> Request:
         meta = meta | {"entry": entry, "depth": entry.depth, "dispatcher": self.crawl.dispatcher}
         return visiting.request_for(
-            visit, self.crawl.manners, meta=meta, callback=self.parse, errback=self.failed, **more
+            visit,
+            self.crawl.politeness,
+            meta=meta,
+            callback=self.parse,
+            errback=self.failed,
+            **more,
         )
 
     async def parse(self, response: Response) -> AsyncIterator[Any]:
@@ -177,6 +176,7 @@ class CrawlSpider(AdventSpider):
             earlier.complete(outcome)
         outcome.links = list(dict([*outcome.links, *entry.framing]).items())
         try:
+            await trip.run(crawl.check(entry, outcome))
             if not entry.id and not await self._begin(entry, outcome):
                 return
             if outcome.is_list:
@@ -208,6 +208,8 @@ class CrawlSpider(AdventSpider):
         if (error := outcome.error) and outcome.skipped != "needsBrowser":
             if error.code in (Code.BLOCKED, Code.LOGIN_REQUIRED) or error.status == 403:
                 error.hint = ON_REFUSAL
+            if error.status == 410:
+                await self.crawl.history.drop([entry.url])
             self.crawl.end(error, for_good=True)
             return False
         await self.crawl.begin(entry, outcome)

@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from advent_spiders.crawling.scope import Address, Scope
 from advent_spiders.errors import AdventError, Code, expected
+from advent_spiders.reading.document import PASSING
 from advent_spiders.workers.pool import Crashed
 
 if TYPE_CHECKING:
-    from advent_spiders.calls.selecting import Fields
+    from advent_spiders.crawling.duplicates import Gist
     from advent_spiders.crawling.request import CrawlRow
     from advent_spiders.crawling.traps import Shape
     from advent_spiders.items import Page
+    from advent_spiders.reading.variant import Variant
     from advent_spiders.stores.snapshot import Snapshot
 
 MAX_TRIES = 3
@@ -45,10 +47,7 @@ class Visit:
     tries: int = 0
     stubs: int = 0
     """How many pages that only redirect led here."""
-    include_links: bool = False
-    render: str = "never"
-    select: str = ""
-    fields: Fields = ()
+    variant: Variant = field(kw_only=True)
     copy_of: str = ""
     """The address that the two validators are of."""
     etag: str = ""
@@ -57,19 +56,21 @@ class Visit:
 
 @dataclass
 class Outcome:
-    snapshot: Snapshot | None = None
+    snapshot: Snapshot | None = field(default=None, metadata=PASSING)
     links: list[tuple[str, str]] = field(default_factory=list)
     """(URL, label) of each link that may be followed."""
     sitemaps: list[str] = field(default_factory=list)
     is_list: bool = False
     """It only lists pages, whatever it was taken for."""
     canonical: str = ""
+    gist: Gist | None = None
+    """Where `snapshot` is only a part of the page."""
     redirect: str = ""
     """The page only leads there."""
     unchanged: bool = False
     """The site answered 304."""
     skipped: str = ""
-    error: AdventError | None = None
+    error: AdventError | None = field(default=None, metadata=PASSING)
     may_pass: bool = False
     """It failed in a way that another try may mend."""
     warnings: list[str] = field(default_factory=list)

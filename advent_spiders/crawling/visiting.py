@@ -13,10 +13,11 @@ from scrapy.http import Response
 from advent_spiders.calls.call import Call
 from advent_spiders.calls.trip import Trip
 from advent_spiders.core.process import Process
-from advent_spiders.crawling.guides import may_be_list
-from advent_spiders.crawling.manners import Manners
 from advent_spiders.crawling.outcomes import as_fetched, as_page
-from advent_spiders.crawling.visit import Outcome, Visit
+from advent_spiders.crawling.politeness import Politeness
+from advent_spiders.crawling.sitemaps import may_be_list
+from advent_spiders.crawling.visit import Halt, Outcome, Visit
+from advent_spiders.errors import AdventError
 from advent_spiders.network.statuses import header
 from advent_spiders.network.walls import classify
 from advent_spiders.urls import page_address
@@ -28,11 +29,11 @@ T = TypeVar("T")
 _TABS = 3
 
 
-def request_for(visit: Visit, manners: Manners, **more: Any) -> Request:
+def request_for(visit: Visit, politeness: Politeness, **more: Any) -> Request:
     asks = {"If-None-Match": visit.etag, "If-Modified-Since": visit.last_modified}
-    meta = {**more.pop("meta", {}), **manners.meta, "visit": visit}
+    meta = {**more.pop("meta", {}), **politeness.meta, "visit": visit}
     if not visit.guide:
-        meta |= {"judge": _judge, "page": True}
+        meta |= {"judge": _judge, "page": True, "given": not visit.scope}
     request = Request(visit.url, meta=meta, dont_filter=True, **more)
     request.headers.update({name: value for name, value in asks.items() if value})
     request.meta["trip"] = Trip(Call(), request.copy())
@@ -62,13 +63,13 @@ async def read(crawler: Crawler, response: Response, *, for_agent: bool = False)
         slot: asyncio.Semaphore, work: Callable[..., Awaitable[T]], page: Response
     ) -> T:
         async with slot:
-            trip.call.deadline = response.meta["manners"].deadline()
+            trip.call.deadline = response.meta["politeness"].deadline()
             return await work(crawler, visit, page)
 
     async def reading() -> Outcome:
         if not _surely_scripted(visit, response):
             outcome = await within(readers, as_fetched, response)
-            if outcome.skipped != "needsBrowser" or visit.render == "never":
+            if outcome.skipped != "needsBrowser" or visit.variant.render == "never":
                 return outcome
         rendered = await within(slots.tabs, _rendered, response)
         return await within(readers, as_page, rendered)
@@ -79,8 +80,22 @@ async def read(crawler: Crawler, response: Response, *, for_agent: bool = False)
         return Outcome.failure(error)
 
 
+async def make(crawler: Crawler, visit: Visit, politeness: Politeness) -> Outcome:
+    """A visit past the scheduler."""
+    request = request_for(visit, politeness)
+    try:
+        response = await request.meta["trip"].send(crawler, request)
+    except Halt:
+        raise
+    except AdventError as error:
+        return Outcome.failure(error)
+    return await read(crawler, response)
+
+
 def _surely_scripted(visit: Visit, response: Response) -> bool:
-    wanted = visit.render == "always" or (visit.render == "auto" and "#" in visit.url)
+    wanted = visit.variant.render == "always" or (
+        visit.variant.render == "auto" and "#" in visit.url
+    )
     is_html = response.status < 300 and "html" in (kind := header(response, "Content-Type"))
     return (
         wanted and is_html and not (visit.guide or may_be_list(response.body, kind, response.url))
@@ -89,9 +104,10 @@ def _surely_scripted(visit: Visit, response: Response) -> bool:
 
 async def _rendered(crawler: Crawler, visit: Visit, page: Response) -> Response:
     fetched: Trip = page.meta["trip"]
-    meta = page.meta["manners"].meta | {"judge": _judge, "turn": page.meta["turn"]}
+    meta = page.meta["politeness"].meta | {"judge": _judge, "turn": page.meta["turn"]}
     request = Request(page.url, meta=meta | {"source": page, "browser": True, "via": "browser"})
     trip = request.meta["trip"] = Trip(fetched.call, request.copy(), private=fetched.private)
+    trip.logins = fetched.logins
     response = await trip.send(crawler, request, max(trip.call.remaining, 0))
     return response.replace(request=request)
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from typing import TypeVar
 
-from advent_spiders.query import Query, Window
+from advent_spiders.filters import Window
+from advent_spiders.query import Query
 
 T = TypeVar("T")
 

@@ -12,9 +12,10 @@ from scrapy.http import Response
 
 from advent_spiders.engines._filters import country
 from advent_spiders.engines._html import Element, HtmlEngine, Path
+from advent_spiders.filters import Window
 from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
-from advent_spiders.query import OPERATORS, Query, Window
+from advent_spiders.query import OPERATORS, Query
 from advent_spiders.services.dates import day_of, split_date
 from advent_spiders.services.requests import get
 from advent_spiders.urls import host_of, within

@@ -16,8 +16,9 @@ from advent_spiders.engines._filters import (
     traditional,
 )
 from advent_spiders.errors import AdventError, Code
+from advent_spiders.filters import today
 from advent_spiders.items import Hit, Support
-from advent_spiders.query import Query, today
+from advent_spiders.query import Query
 from advent_spiders.services.dates import split_date
 from advent_spiders.services.refusals import Account, decoded
 from advent_spiders.services.requests import get
@@ -61,7 +62,7 @@ class GoogleSpider(ApiEngine):
         window, before = date_range(query), (number - 1) * _PAGE
         params = {
             "q": query.with_sites,
-            "cx": self.config.env.text("GOOGLE_SEARCH_ID"),
+            "cx": self.config.env.GOOGLE_SEARCH_ID,
             "num": min(query.limit - before, _PAGE),
             "start": before + 1,
             "dateRestrict": None if window else period(query, "d1", "w1", "m1", "y1"),

@@ -8,7 +8,7 @@ from advent_spiders.calls.replies import Snippet
 from advent_spiders.engine_spider import EngineSpider
 from advent_spiders.items import Hit, Support
 from advent_spiders.query import Query
-from advent_spiders.stores.passage_search import Found
+from advent_spiders.stores.library.search import Found
 
 _LEAD_CHARS, _PASSAGES = 100, 3
 

@@ -39,7 +39,7 @@ class SearxngSpider(ApiEngine):
     checked_against = "recordings of results (2024), no results and errors (2026)"
 
     def page(self, query: Query, number: int) -> Request:
-        base = self.config.env.text("SEARXNG_BASE_URL")
+        base = self.config.env.SEARXNG_BASE_URL
         if not is_web_url(base):
             raise invalid(
                 "SEARXNG_BASE_URL is not an http or https address.",

@@ -68,7 +68,7 @@ class WikipediaSpider(ApiEngine):
 
     @property
     def _contact(self) -> str:
-        return self.config.env.text("ADVENT_CONTACT")
+        return self.config.env.ADVENT_CONTACT
 
     async def download(self, request: Request) -> Response:
         """Keep to the ten requests a minute that Wikimedia allows a client without a contact."""

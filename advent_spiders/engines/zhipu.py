@@ -49,7 +49,7 @@ class ZhipuSpider(ApiEngine):
     probe = "人工智能"
 
     def page(self, query: Query, number: int) -> Request:
-        back_end = self.config.env.text("ZHIPU_SEARCH_ENGINE", _BACK_ENDS[0]).lower()
+        back_end = self.config.env.ZHIPU_SEARCH_ENGINE.lower()
         if back_end not in _BACK_ENDS:
             raise invalid(
                 f"ZHIPU_SEARCH_ENGINE is {back_end!r}, but must be one of {', '.join(_BACK_ENDS)}.",

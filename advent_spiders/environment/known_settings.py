@@ -1,15 +1,40 @@
-"""Every setting that Advent reads: for the doctor, the docs, and keeping keys from children."""
+"""Every setting that Advent reads, with its type, default and meaning: `config.env.NAME`."""
 
 from __future__ import annotations
 
-import os
-from dataclasses import dataclass
-from typing import Literal
+import re
+from typing import Any
 
-from advent_spiders.environment.config import ALIASES, SECRET_NAME, Config
+from advent_spiders.environment.variables import (
+    FilePath,
+    Flag,
+    LogLevel,
+    Names,
+    Number,
+    Secret,
+    Setting,
+    Text,
+    Variables,
+)
+
+# Names from the servers that Advent replaces, and the name that each stands for.
+ALIASES = {
+    "APIKEY_DEEPSEEK": "DEEPSEEK_API_KEY",
+    "APIKEY_GOOGLE_CUSTOM_SEARCH": "GOOGLE_API_KEY",
+    "APIKEY_GOOGLE_SEARCH_ID": "GOOGLE_SEARCH_ID",
+    "ADVANCED_FETCH_ENV_FILE": "ADVENT_ENV_FILE",
+    "http_proxy": "HTTP_PROXY",
+    "https_proxy": "HTTPS_PROXY",
+    "all_proxy": "ALL_PROXY",
+    "no_proxy": "NO_PROXY",
+}
+
+SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|COOKIES?)$|^APIKEY_", re.IGNORECASE)
 
 SWITCH = "AGG_ENABLE_"
 """With an engine's name after it, switches that engine off."""
+ENGINE_SWITCH = Flag(True, "`0` switches that engine off.")
+ENGINE_SWITCH.name = f"{SWITCH}<NAME>"
 
 SYSTEM = frozenset(
     {
@@ -20,193 +45,175 @@ SYSTEM = frozenset(
 """Variables of the system that are read to find its folders, browser and screen."""
 
 
-@dataclass(frozen=True)
-class Setting:
-    name: str
-    default: str
-    meaning: str
-    kind: Literal["text", "secret", "flag", "number"] = "text"
-    least: float = 0
+def _key(engine: str, more: str = "") -> Secret:
+    return Secret(f"Sets up the `{engine}` engine{more}.")
 
 
-def _flag(name: str, default: bool, meaning: str) -> Setting:
-    return Setting(name, str(int(default)), meaning, "flag")
+class General(Variables):
+    """General"""
+
+    ADVENT_HOME = FilePath(
+        "Folder for cookies, the library and logs. Unset: `advent-mcp` in the platform's data "
+        "folder."
+    )
+    ADVENT_ENV_FILE = FilePath("The settings file. Unset: `.env` in `ADVENT_HOME`.")
+    ADVENT_OUTPUT_DIR = FilePath(
+        "The only folder that an agent may write to. Unset: `advent` in the downloads folder."
+    )
+    ADVENT_TOOLS = Names("The tools to list. Unset: all that are set up.")
+    ADVENT_REPLY_BYTES = Number(24_000, "Size of a reply, in bytes of UTF-8.", least=2_000)
+    ADVENT_CACHE_SECONDS = Number(300, "How long a search or a page is reused.")
+    ADVENT_TASK_AFTER_SECONDS = Number(20, "When long work gives a `taskId` instead.")
+    ADVENT_LOG_LEVEL = LogLevel("`debug`, `info`, `warning` or `error`.", "warning")
+    ADVENT_HTTP_TOKEN = Secret("Bearer token for `serve --http`. Unset: one is made.")
+    ADVENT_HTTP_HOSTS = Names("More `Host` and `Origin` names for `serve --http`.")
+    ADVENT_REDIS_PASSWORD = Secret("Redis's password, to keep it out of `--redis URL`.")
 
 
-def _number(name: str, default: float, meaning: str, least: float = 0) -> Setting:
-    return Setting(name, f"{default:g}", meaning, "number", least)
+class Network(Variables):
+    """Network"""
+
+    HTTPS_PROXY = Text("An HTTP or SOCKS proxy, with credentials if it needs them.")
+    HTTP_PROXY = Text("The proxy for http. Either of the two alone serves both.")
+    ALL_PROXY = Text("The proxy for a scheme that has none of its own.")
+    PROXY_URL = Text("A proxy for all but mainland sites. It wins over those three.")
+    AGG_PROXY = Text("The same, if `PROXY_URL` is unset.")
+    NO_PROXY = Names("Hosts and ranges that never use a proxy.")
+    USE_PROXY = Text("`0` uses no proxy, whatever is set.", "1")
+    ENABLE_STATIC_PROXY = Text("The same as `USE_PROXY`.", "1")
+    DIRECT_DOMAINS = Names(
+        "Sites that are tried directly first, or `none`. Unset: with `PROXY_URL`, dblp and the "
+        "Chinese sites that turn proxies away."
+    )
+    ADVENT_PROXY_STRICT = Flag(
+        None,
+        "`0` lets a request that fails through the proxy go directly. `1` drops the list of "
+        "mainland sites, and keeps names from the local resolver.",
+    )
+    ADVENT_PROXY_PORTS = Names(
+        "Local ports to try when no proxy is set and a site is unreachable, or `none`.",
+        "7897,7890,10809",
+    )
+    SSL_CERT_FILE = FilePath("More certificate authorities to trust, in PEM or DER.")
+    IGNORE_SSL_ERRORS = Flag(False, "Do not check certificates.")
+    ADVENT_ALLOW_PRIVATE_HOSTS = Names(
+        "Private hosts, `host:port` pairs or ranges that may be read; `*` for all."
+    )
+    AGG_CONNECT_TIMEOUT_S = Number(5, "Seconds to make a connection.", least=0.1)
+    PER_SITE_RATE_LIMIT_SECONDS = Number(1, "Gap between pages of one host, after a burst of 4.")
+    ADVENT_ANUBIS_MAX_DIFFICULTY = Number(6, "The hardest Anubis challenge to solve.")
 
 
-def _secret(name: str, meaning: str) -> Setting:
-    return Setting(name, "", meaning, "secret")
+class Engines(Variables):
+    """Engines"""
+
+    DEFAULT_SEARCH_ENGINE = Names("The engines to ask. Unset: an automatic choice.")
+    ALLOWED_SEARCH_ENGINES = Names("The only engines that may be asked. Unset: all.")
+    _SWITCHES = ENGINE_SWITCH
+    AGG_TIMEOUT_S = Number(20, "Seconds that an engine gets.", least=0.1)
+    AGG_UNHEALTHY_TTL_S = Number(300, "Seconds that a failed engine usually rests.")
+    ADVENT_ENGINE_PACING = Flag(True, "Keep to each engine's pace. `0` is for tests.")
+    ADVENT_CONTACT = Text("Your e-mail or web address, to lift `wikipedia`'s limit.")
+    BOCHA_API_KEY = _key("bocha")
+    BRAVE_API_KEY = Secret("Switches `brave` from its web page to its API.")
+    DEEPSEEK_API_KEY = _key(
+        "deepseek", ", `prompt`'s fallback model and `includeContent`'s condensing"
+    )
+    DEEPSEEK_API_MODE = Text("`official` or `go`. Unset: told by the key's form.")
+    DEEPSEEK_MODEL = Text("Its model; at OpenCode, `deepseek-v4-flash`.", "deepseek-flash")
+    EXA_API_KEY = Secret("Lifts `exa`'s daily limit.")
+    FIRECRAWL_API_KEY = Secret(
+        "Lifts `firecrawl`'s limit, and makes Firecrawl the last way to read a blocked page."
+    )
+    GITHUB_TOKEN = Secret("Raises GitHub's limits, for its engine and its reader.")
+    GOOGLE_API_KEY = _key("google", ", with `GOOGLE_SEARCH_ID`")
+    GOOGLE_SEARCH_ID = Text("The id (`cx`) of a Programmable Search Engine.")
+    IEEE_API_KEY = _key("ieee")
+    OCTEN_API_KEY = _key("octen")
+    OPENALEX_API_KEY = Secret("Lifts `openalex`'s daily limit.")
+    PARALLEL_API_KEY = Secret("Lifts `parallel`'s limit, and lets it take filters.")
+    SEARXNG_BASE_URL = Text("Your SearXNG instance; sets up the `searxng` engine.")
+    SERPER_API_KEY = _key("serper")
+    TAVILY_API_KEY = Secret("Lifts `tavily`'s limit, and makes it a first choice.")
+    ZHIPU_API_KEY = _key("zhipu")
+    ZHIPU_SEARCH_ENGINE = Text(
+        "Or `search_pro`, `search_pro_sogou`, `search_pro_quark`.", "search_std"
+    )
 
 
-def _key(engine: str, more: str = "") -> Setting:
-    return _secret(f"{engine.upper()}_API_KEY", f"Sets up the `{engine}` engine{more}.")
+class Reading(Variables):
+    """Reading"""
+
+    FETCH_TIMEOUT = Number(40, "Seconds that a page gets.", least=0.1)
+    ADVENT_MAX_PAGE_MB = Number(32, "The largest page, after decompression.", least=0.001)
+    ADVENT_MAX_DOWNLOAD_MB = Number(2048, "The largest download.", least=0.001)
+    DEFAULT_MAX_LENGTH = Number(0, "Default `maxLength`; `0` is what fits a reply.")
+    FIND_SNIPPET_MAX_CHARS = Number(400, "Twice the default `contextChars`.")
+    MAX_FIND_MATCHES = Number(20, "Default `maxMatches`.", least=1)
+    ENABLE_PROMPT_EXTRACTION = Flag(True, "`prompt` may ask the client's model.")
+    PROMPT_INPUT_MAX_CHARS = Number(64_000, "How much of a page a model is shown.", least=500)
+    ADVENT_LIBRARY = Flag(True, "Keep the pages that were read on disk, to search them.")
+    ADVENT_LIBRARY_MB = Number(1024, "The library's size.", least=1)
+    ADVENT_LIBRARY_DAYS = Number(30, "How long the library keeps a page.", least=1)
+    ADVENT_FETCH_LOG = Flag(False, "Log one JSON line for each page.")
+    ADVENT_FETCH_LOG_PATH = FilePath("Unset: `fetch-log.jsonl` in `ADVENT_HOME`.")
+    ADVENT_FETCH_LOG_MB = Number(5, "The size at which that log starts afresh.", least=0.001)
 
 
-GROUPS: dict[str, tuple[Setting, ...]] = {
-    "General": (
-        Setting(
-            "ADVENT_HOME",
-            "",
-            "Folder for cookies, the library and logs. Unset: `advent-mcp` in the platform's data "
-            "folder.",
-        ),
-        Setting("ADVENT_ENV_FILE", "", "The settings file. Unset: `.env` in `ADVENT_HOME`."),
-        Setting(
-            "ADVENT_OUTPUT_DIR",
-            "",
-            "The only folder that an agent may write to. Unset: `advent` in the downloads folder.",
-        ),
-        Setting("ADVENT_TOOLS", "", "The tools to list. Unset: all that are set up."),
-        _number("ADVENT_REPLY_BYTES", 24_000, "Size of a reply, in bytes of UTF-8.", 2_000),
-        _number("ADVENT_CACHE_SECONDS", 300, "How long a search or a page is reused."),
-        _number("ADVENT_TASK_AFTER_SECONDS", 20, "When long work gives a `taskId` instead."),
-        Setting("ADVENT_LOG_LEVEL", "warning", "`debug`, `info`, `warning` or `error`."),
-        _secret("ADVENT_HTTP_TOKEN", "Bearer token for `serve --http`. Unset: one is made."),
-        Setting("ADVENT_HTTP_HOSTS", "", "More `Host` and `Origin` names for `serve --http`."),
-        _secret("ADVENT_REDIS_PASSWORD", "Redis's password, to keep it out of `--redis URL`."),
-    ),
-    "Network": (
-        Setting("PROXY_URL", "", "An HTTP or SOCKS proxy, with credentials if it needs them."),
-        Setting("AGG_PROXY", "", "The proxy, if `PROXY_URL` is unset."),
-        Setting("HTTPS_PROXY", "", "The proxy for https, if neither of those is set."),
-        Setting("HTTP_PROXY", "", "The proxy for http, and for https as a last choice."),
-        Setting("ALL_PROXY", "", "The proxy for a scheme that has none of its own."),
-        Setting("NO_PROXY", "", "Hosts and ranges that never use a proxy."),
-        Setting("USE_PROXY", "1", "`0` uses no proxy, whatever is set."),
-        Setting("ENABLE_STATIC_PROXY", "1", "The same as `USE_PROXY`."),
-        Setting(
-            "DIRECT_DOMAINS",
-            "",
-            "Sites that are tried directly first, or `none`. Unset: dblp and the Chinese sites "
-            "that turn proxies away.",
-        ),
-        _flag("ADVENT_PROXY_STRICT", False, "A request meant for the proxy never goes directly."),
-        Setting(
-            "ADVENT_PROXY_PORTS",
-            "7897,7890,10809",
-            "Local ports to try when no proxy is set and a site is unreachable, or `none`.",
-        ),
-        Setting("SSL_CERT_FILE", "", "More certificate authorities to trust, in PEM or DER."),
-        _flag("IGNORE_SSL_ERRORS", False, "Do not check certificates."),
-        Setting(
-            "ADVENT_ALLOW_PRIVATE_HOSTS",
-            "",
-            "Private hosts, `host:port` pairs or ranges that may be read; `*` for all.",
-        ),
-        _number("AGG_CONNECT_TIMEOUT_S", 5, "Seconds to make a connection.", 0.1),
-        _number(
-            "PER_SITE_RATE_LIMIT_SECONDS", 1, "Gap between pages of one host, after a burst of 4."
-        ),
-        _number("ADVENT_ANUBIS_MAX_DIFFICULTY", 6, "The hardest Anubis challenge to solve."),
-    ),
-    "Engines": (
-        Setting("DEFAULT_SEARCH_ENGINE", "", "The engines to ask. Unset: an automatic choice."),
-        Setting("ALLOWED_SEARCH_ENGINES", "", "The only engines that may be asked. Unset: all."),
-        _flag(f"{SWITCH}<NAME>", True, "`0` switches that engine off."),
-        _number("AGG_TIMEOUT_S", 20, "Seconds that an engine gets.", 0.1),
-        _number("AGG_UNHEALTHY_TTL_S", 300, "Seconds that a failed engine usually rests."),
-        _flag("ADVENT_ENGINE_PACING", True, "Keep to each engine's pace. `0` is for tests."),
-        Setting("ADVENT_CONTACT", "", "Your e-mail or web address, to lift `wikipedia`'s limit."),
-        _key("bocha"),
-        _secret("BRAVE_API_KEY", "Switches `brave` from its web page to its API."),
-        _key("deepseek", ", `prompt`'s fallback model and `includeContent`'s condensing"),
-        Setting("DEEPSEEK_API_MODE", "", "`official` or `go`. Unset: told by the key's form."),
-        Setting("DEEPSEEK_MODEL", "deepseek-flash", "Its model; at OpenCode, `deepseek-v4-flash`."),
-        _secret("EXA_API_KEY", "Lifts `exa`'s daily limit."),
-        _secret(
-            "FIRECRAWL_API_KEY",
-            "Lifts `firecrawl`'s limit, and makes Firecrawl the last way to read a blocked page.",
-        ),
-        _secret("GITHUB_TOKEN", "Raises GitHub's limits, for its engine and its reader."),
-        _key("google", ", with `GOOGLE_SEARCH_ID`"),
-        Setting("GOOGLE_SEARCH_ID", "", "The id (`cx`) of a Programmable Search Engine."),
-        _key("ieee"),
-        _key("octen"),
-        _secret("OPENALEX_API_KEY", "Lifts `openalex`'s daily limit."),
-        _secret("PARALLEL_API_KEY", "Lifts `parallel`'s limit, and lets it take filters."),
-        Setting("SEARXNG_BASE_URL", "", "Your SearXNG instance; sets up the `searxng` engine."),
-        _key("serper"),
-        _secret("TAVILY_API_KEY", "Lifts `tavily`'s limit, and makes it a first choice."),
-        _key("zhipu"),
-        Setting(
-            "ZHIPU_SEARCH_ENGINE",
-            "search_std",
-            "Or `search_pro`, `search_pro_sogou`, `search_pro_quark`.",
-        ),
-    ),
-    "Reading": (
-        _number("FETCH_TIMEOUT", 40, "Seconds that a page gets.", 0.1),
-        _number("ADVENT_MAX_PAGE_MB", 32, "The largest page, after decompression.", 0.001),
-        _number("ADVENT_MAX_DOWNLOAD_MB", 2048, "The largest download.", 0.001),
-        _number("DEFAULT_MAX_LENGTH", 0, "Default `maxLength`; `0` is what fits a reply."),
-        _number("FIND_SNIPPET_MAX_CHARS", 400, "Twice the default `contextChars`."),
-        _number("MAX_FIND_MATCHES", 20, "Default `maxMatches`.", 1),
-        _flag("ENABLE_PROMPT_EXTRACTION", True, "`prompt` may ask the client's model."),
-        _number("PROMPT_INPUT_MAX_CHARS", 64_000, "How much of a page a model is shown.", 500),
-        _flag("ADVENT_LIBRARY", True, "Keep the pages that were read on disk, to search them."),
-        _number("ADVENT_LIBRARY_MB", 1024, "The library's size.", 1),
-        _number("ADVENT_LIBRARY_DAYS", 30, "How long the library keeps a page.", 1),
-        _flag("ADVENT_FETCH_LOG", False, "Log one JSON line for each page."),
-        Setting("ADVENT_FETCH_LOG_PATH", "", "Unset: `fetch-log.jsonl` in `ADVENT_HOME`."),
-        _number("ADVENT_FETCH_LOG_MB", 5, "The size at which that log starts afresh.", 0.001),
-    ),
-    "Cookies and logins": (
-        _secret("FETCH_COOKIES", "A Cookie header for Zhihu, Bilibili or Sogou, sorted by name."),
-        _number("COOKIE_CACHE_TTL", 1200, "Age in seconds at which Sogou's cookies get a warning."),
-        _flag("ADVENT_ALLOW_COOKIE_IMPORT", False, "List the `import_cookies` tool."),
-        _flag("ADVENT_ALLOW_EVAL_WITH_LOGINS", False, "`act` and `eval` use stored logins."),
-        _number("INTERVENTION_TIMEOUT_SECONDS", 600, "How long a login window waits."),
-    ),
-    "Browser": (
-        Setting(
-            "ADVENT_BROWSER",
-            "",
-            "A browser's path, or `none`. Unset: Chrome, Edge or Chromium, else Playwright's.",
-        ),
-        Setting("BROWSER_CHANNEL", "", "The installed browser to prefer, such as `msedge`."),
-        _number("ADVENT_BROWSER_IDLE_SECONDS", 120, "When an idle browser is closed."),
-        Setting("BROWSER_LOCALE", "", "Such as `zh-CN`."),
-        Setting("BROWSER_TIMEZONE_ID", "", "Such as `Asia/Shanghai`."),
-        Setting("BROWSER_COLOR_SCHEME", "light", "Or `dark`."),
-        _number("BROWSER_VIEWPORT_WIDTH", 1440, "In pixels.", 100),
-        _number("BROWSER_VIEWPORT_HEIGHT", 900, "In pixels.", 100),
-        _flag("ENABLE_AUTH_STEALTH", True, "Hide the marks of automation from pages."),
-        _number("AUTO_WAIT_POLL_INTERVAL", 0.15, "Seconds between looks at a loading page.", 0.01),
-        _number("AUTO_WAIT_MIN_STABLE_SECONDS", 1, "How long a page must stay the same."),
-        _number("AUTO_WAIT_MIN_CONTENT_LENGTH", 150, "Characters that count as content."),
-        _number("AUTO_WAIT_SAMPLE_EDGE_CHARS", 200, "Characters compared at each end.", 1),
-    ),
-    "Local files and Engram": (
-        Setting("EVERYTHING_ES_PATH", "", "Everything's `es.exe`; lists the `local` tool."),
-        Setting(
-            "ADVENT_LOCAL_ROOTS",
-            "",
-            "The folders that `local` may search, separated as in `PATH`; lists the tool.",
-        ),
-        _number("ADVENT_LOCAL_SECONDS", 15, "Seconds that a local search gets.", 0.001),
-        _flag("ADVENT_ENGRAM_ENABLED", False, "Attach Engram's memories to searches."),
-        Setting("ENGRAM_MCP_COMMAND", "engram", "The program that starts Engram."),
-        Setting("ENGRAM_MCP_ARGS_JSON", '["mcp","--tools=agent"]', "Its arguments, as JSON."),
-    ),
+class Logins(Variables):
+    """Cookies and logins"""
+
+    FETCH_COOKIES = Secret("A Cookie header for Zhihu, Bilibili or Sogou, sorted by name.")
+    COOKIE_CACHE_TTL = Number(1200, "Age in seconds at which Sogou's cookies get a warning.")
+    ADVENT_ALLOW_COOKIE_IMPORT = Flag(False, "List the `import_cookies` tool.")
+    ADVENT_ALLOW_EVAL_WITH_LOGINS = Flag(False, "`act` and `eval` use stored logins.")
+    INTERVENTION_TIMEOUT_SECONDS = Number(600, "How long a login window waits.")
+
+
+class Browser(Variables):
+    """Browser"""
+
+    ADVENT_BROWSER = Text(
+        "A browser's path, or `none`. Unset: Chrome, Edge or Chromium, else Playwright's."
+    )
+    BROWSER_CHANNEL = Text("The installed browser to prefer, such as `msedge`.")
+    ADVENT_BROWSER_IDLE_SECONDS = Number(120, "When an idle browser is closed.")
+    BROWSER_LOCALE = Text("Such as `zh-CN`.")
+    BROWSER_TIMEZONE_ID = Text("Such as `Asia/Shanghai`.")
+    BROWSER_COLOR_SCHEME = Text("Or `dark`.", "light")
+    BROWSER_VIEWPORT_WIDTH = Number(1440, "In pixels.", least=100)
+    BROWSER_VIEWPORT_HEIGHT = Number(900, "In pixels.", least=100)
+    ENABLE_AUTH_STEALTH = Flag(True, "Hide the marks of automation from pages.")
+    AUTO_WAIT_POLL_INTERVAL = Number(0.15, "Seconds between looks at a loading page.", least=0.01)
+    AUTO_WAIT_MIN_STABLE_SECONDS = Number(1, "How long a page must stay the same.")
+    AUTO_WAIT_MIN_CONTENT_LENGTH = Number(150, "Characters that count as content.")
+    AUTO_WAIT_SAMPLE_EDGE_CHARS = Number(200, "Characters compared at each end.", least=1)
+
+
+class Local(Variables):
+    """Local files and Engram"""
+
+    EVERYTHING_ES_PATH = Text("Everything's `es.exe`; lists the `local` tool.")
+    ADVENT_LOCAL_ROOTS = Text(
+        "The folders that `local` may search, separated as in `PATH`; lists the tool."
+    )
+    ADVENT_LOCAL_SECONDS = Number(15, "Seconds that a local search gets.", least=0.001)
+    ADVENT_ENGRAM_ENABLED = Flag(False, "Attach Engram's memories to searches.")
+    ENGRAM_MCP_COMMAND = Text("The program that starts Engram.", "engram")
+    ENGRAM_MCP_ARGS_JSON = Text("Its arguments, as JSON.", '["mcp","--tools=agent"]')
+
+
+class Environment(General, Network, Engines, Reading, Logins, Browser, Local):
+    pass
+
+
+GROUPS: dict[type, list[Setting[Any]]] = {
+    group: [each for each in vars(group).values() if isinstance(each, Setting)]
+    for group in Environment.__bases__
 }
-
 SETTINGS = {setting.name: setting for group in GROUPS.values() for setting in group}
 
 
-def setting_named(name: str) -> Setting | None:
+def setting_named(name: str) -> Setting[Any] | None:
     """The setting that a variable sets, under any of its names."""
-    return SETTINGS.get(f"{SWITCH}<NAME>" if name.startswith(SWITCH) else ALIASES.get(name, name))
-
-
-def child_environment(config: Config, *, others_keys: bool = True) -> dict[str, str]:
-    """The environment for another maker's program: everything but our keys and cookies."""
-
-    def passes(name: str) -> bool:
-        if known := setting_named(name):
-            return known.kind != "secret"
-        return others_keys or not SECRET_NAME.search(name)
-
-    return {name: v for name, v in {**os.environ, **config.env.values}.items() if passes(name)}
+    return ENGINE_SWITCH if name.startswith(SWITCH) else SETTINGS.get(ALIASES.get(name, name))

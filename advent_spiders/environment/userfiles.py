@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import math
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from advent_spiders.environment.newfile import NewFile
+from advent_spiders.environment.atomic_file import AtomicFile
 from advent_spiders.errors import AdventError, Code, invalid
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 MAX_USER_FILE_BYTES = 16 * 1024 * 1024
 # Other text is next to never valid in these by chance, so they win over a better-looking match.
@@ -15,17 +19,28 @@ _SURE = ["utf_8", "gb2312"]
 _ENCODINGS = [*_SURE, "utf_16", "gb18030", "cp1252", "latin_1"]
 
 
-def decode_text(data: bytes) -> str:
-    """Text from Notepad, PowerShell or Excel: any BOM, any line ending, legacy code pages."""
+def best_reading(data: bytes) -> CharsetMatch:
     from charset_normalizer import from_bytes
 
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
-    text = str(max(matches, key=lambda match: [e in match.could_be_from_charset for e in _SURE]))
+    return max(matches, key=lambda match: [e in match.could_be_from_charset for e in _SURE])
+
+
+def with_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def decode_text(data: bytes) -> str:
+    """Text from Notepad, PowerShell or Excel: any BOM, any line ending, legacy code pages."""
+    return with_newlines(str(best_reading(data)))
+
+
 def read_text(path: Path, what: str) -> str:
-    """The text of a user's file. `what` names it in errors, such as "The jobs file"."""
+    return decode_text(read_bytes(path, what))
+
+
+def read_bytes(path: Path, what: str) -> bytes:
+    """A user's file. `what` names it in errors, such as "The jobs file"."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_USER_FILE_BYTES + 1)
@@ -35,7 +50,7 @@ def read_text(path: Path, what: str) -> str:
         ) from error
     if len(data) > MAX_USER_FILE_BYTES:
         raise AdventError(Code.TOO_LARGE, f"{what} {path} is over 16 MB.", "Split the file.")
-    return decode_text(data)
+    return data
 
 
 def make_private_folder(path: Path) -> None:
@@ -45,6 +60,6 @@ def make_private_folder(path: Path) -> None:
 def write_private(path: Path, text: str) -> None:
     """Replace `path` in one step with a file that only this user can read."""
     make_private_folder(path.parent)
-    with NewFile(path.parent, 0o600) as new:
+    with AtomicFile(path.parent, 0o600) as new:
         new.file.write(text.encode())
         new.finish(path, durable=True)

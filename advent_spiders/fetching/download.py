@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import hashlib
 import mimetypes
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from email.message import Message
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -14,14 +14,14 @@ from urllib.parse import unquote, urlsplit
 from scrapy import Request
 from scrapy.http import Response
 
-from advent_spiders.calls.arguments import read_arguments
+from advent_spiders.arguments import read_arguments
 from advent_spiders.calls.call import Call
-from advent_spiders.calls.download_request import PARAMS, DownloadResult
+from advent_spiders.calls.download_request import DownloadArguments, DownloadResult
 from advent_spiders.calls.page_request import web_url
 from advent_spiders.calls.replies import Failure
 from advent_spiders.core.output import output_path, refuse_existing, safe_name
 from advent_spiders.core.spider import AdventSpider
-from advent_spiders.environment.newfile import NewFile, writing
+from advent_spiders.environment.atomic_file import AtomicFile, writing
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.network.statuses import header, status_error
 from advent_spiders.network.walls import classify
@@ -55,8 +55,8 @@ class DownloadSpider(AdventSpider):
     async def start(self) -> AsyncIterator[Any]:
         self.call = self.call.extended()
         try:
-            values = read_arguments(PARAMS, self.arguments, self.call.warn)
-            yield (await self.save(values)).as_dict()
+            arguments = read_arguments(DownloadArguments, self.arguments, self.call.warn)
+            yield (await self.save(arguments)).as_dict()
         except AdventError as error:
             yield self.for_feed(Failure(error=error))
 
@@ -64,15 +64,19 @@ class DownloadSpider(AdventSpider):
         if response.status >= 300:
             raise status_error(response, Code.LOGIN_REQUIRED if response.status == 401 else None)
 
-    async def save(self, values: Mapping[str, Any]) -> DownloadResult:
-        url, given, overwrite = web_url(values["url"]), values["path"] or ".", values["overwrite"]
+    async def save(self, arguments: DownloadArguments) -> DownloadResult:
+        url, given, overwrite = (
+            web_url(arguments.url),
+            str(arguments.path or "."),
+            arguments.overwrite,
+        )
         target = output_path(given, self.config, self.call)
         in_folder = given == "." or given.endswith(("/", "\\")) or target.is_dir()
         if not in_folder:
             refuse_existing(target, overwrite)
-        with writing(target), NewFile(target if in_folder else target.parent) as new:
+        with writing(target), AtomicFile(target if in_folder else target.parent) as new:
             sink = _ToFile(new.file, target, self.call)
-            request = Request(url, meta={"sink": sink, "judge": _judge})
+            request = Request(url, meta={"sink": sink, "judge": _judge, "given": True})
             if urlsplit(url).path.lower().endswith((".gz", ".tgz", ".svgz")):
                 # Servers label these as encoded, but the packed bytes are the file.
                 request.headers["Accept-Encoding"], request.meta["raw"] = "identity", True

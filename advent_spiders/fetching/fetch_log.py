@@ -23,10 +23,10 @@ VERSION = 1
 class FetchLog:
     def __init__(self, process: Process) -> None:
         env = process.config.env
-        self._on = env.flag("ADVENT_FETCH_LOG", False)
-        self._path = env.path("ADVENT_FETCH_LOG_PATH") or process.config.home / "fetch-log.jsonl"
-        self._max_bytes = env.number("ADVENT_FETCH_LOG_MB", 5, least=0.001) * 1024 * 1024
-        self._mask = process.secrets.mask
+        self._on = env.ADVENT_FETCH_LOG
+        self._path = env.ADVENT_FETCH_LOG_PATH or process.config.home / "fetch-log.jsonl"
+        self._max_bytes = env.ADVENT_FETCH_LOG_MB * 1024 * 1024
+        self._concealed = process.secrets.concealed
         self._thread = ThreadPoolExecutor(1, "advent-log")
 
     def failed(self, url: str, error: AdventError, seconds: float) -> None:
@@ -59,7 +59,7 @@ class FetchLog:
         if self._on:
             line = {"v": VERSION, "ts": now(), "url": url, "host": host_of(url)}
             line |= {"ms": round(1000 * seconds), **facts}
-            self._thread.submit(self._append, self._mask(to_json(line)) + "\n")
+            self._thread.submit(self._append, to_json(self._concealed(line)) + "\n")
 
     def _append(self, line: str) -> None:
         try:

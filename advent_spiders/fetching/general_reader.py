@@ -13,8 +13,8 @@ from scrapy.http import Response
 from advent_spiders.core.reader import PageReader
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.network.statuses import header, status_error
-from advent_spiders.reading.document import UNRENDERED, Document
-from advent_spiders.reading.more import HAS_MORE
+from advent_spiders.reading.document import Document
+from advent_spiders.reading.read import picture_of_pdf
 from advent_spiders.reading.sniffing import binary_type
 from advent_spiders.stores.snapshot import Snapshot
 from advent_spiders.urls import host_of, page_address
@@ -63,7 +63,7 @@ class GeneralReader(PageReader):
         return await self.fetch(Request(url, headers=headers, meta=meta))
 
     async def _after_steps(self, url: str, meta: dict[str, Any]) -> Response:
-        logins = self.config.env.flag("ADVENT_ALLOW_EVAL_WITH_LOGINS", False)
+        logins = self.config.env.ADVENT_ALLOW_EVAL_WITH_LOGINS
         # Steps may submit a form, so nothing may send the request a second time.
         once = {"steps": self.page.steps, "ladder": False, "anubis": False, "logins": logins}
         response = await self.fetch(Request(url, meta=meta | once))
@@ -74,7 +74,7 @@ class GeneralReader(PageReader):
     async def _pictured_pdf(self, response: Response) -> Document:
         asked = re.search(r"(?:^|&)page=(\d{1,9})", self.page.fragment)
         self.trips[-1].screenshot = await self.process.workers.run(
-            "advent_spiders.reading.pdf:picture",
+            picture_of_pdf,
             response.body,
             int(asked[1]) if asked else 1,
             seconds=self.call.remaining,
@@ -87,16 +87,11 @@ class GeneralReader(PageReader):
             return Document("", _PDF, anchors={self.page.fragment: 0}, warnings=[error.message])
 
     async def document(self, response: Response, expanded: str = "") -> Document:
-        document = await super().document(response)
-        document.expanded = expanded or (self.trips[-1].expanded if self.trips else "")
+        document = await super().document(response, expanded)
         if self.page.expand and not document.expanded:
             document.warnings.append(
                 "expand did nothing: this was not read as a page in a browser."
             )
-        if document.expanded:
-            document.warnings = [w for w in document.warnings if not w.startswith(HAS_MORE)]
-        if self.trips and self.trips[-1].via == "browser":
-            document.warnings = [w.removesuffix(UNRENDERED) for w in document.warnings]
         refresh = _REFRESH.match(header(response, "Refresh"))
         if refresh and len(document.text) < _STUB_CHARS:
             document.redirect = urljoin(response.url, refresh[1])
@@ -115,7 +110,7 @@ class GeneralReader(PageReader):
             document = await self.document(response)
         # The ladder has judged the rendered page, so any text now is its own, however short.
         empty = document.shell and not document.text.strip()
-        if empty and not (as_sent or self.page.screenshot or self.page.selection):
+        if empty and not (as_sent or self.page.screenshot or self.page.is_part):
             raise AdventError(
                 Code.BLOCKED,
                 f"{host_of(url)} showed no content, even after its scripts had run.",
@@ -125,11 +120,10 @@ class GeneralReader(PageReader):
 
     async def from_archive(self) -> Snapshot:
         url = page_address(self.page.url)
-        host = host_of(url)
-        if self.process.guard.looks_private(host):
+        if not await self.process.privacy.may_share(self.page.url):
             raise AdventError(
                 Code.REFUSED,
-                f"{host} is private, so its address is not sent to the Wayback Machine.",
+                "An address with a token or a private name is not sent to the Wayback Machine.",
                 "Leave out archive.",
             )
         try:

@@ -13,7 +13,7 @@ from scrapy import Request
 from advent_spiders.core.reader import PageReader
 from advent_spiders.errors import AdventError
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.posts import MARKDOWN
+from advent_spiders.reading.html.posts import MARKDOWN
 from advent_spiders.services import openalex
 from advent_spiders.services.requests import get
 from advent_spiders.services.text import joined, line, plain

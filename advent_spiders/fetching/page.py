@@ -5,25 +5,28 @@ from __future__ import annotations
 import asyncio
 import hashlib
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from scrapy.http import Response
 
-from advent_spiders.calls.arguments import read_arguments
+from advent_spiders.arguments import read_arguments
 from advent_spiders.calls.call import Call
-from advent_spiders.calls.page_request import PARAMS, PageRequest, addresses, web_url
+from advent_spiders.calls.page_request import PageArguments, PageRequest, addresses, web_url
 from advent_spiders.calls.replies import Failure, Reply, json_size
 from advent_spiders.core.spider import AdventSpider
 from advent_spiders.errors import AdventError, Code, expected
 from advent_spiders.fetching.fetch_log import FetchLog
 from advent_spiders.fetching.general_reader import GeneralReader
+from advent_spiders.fetching.outage import SecondLook, may_stand_in
 from advent_spiders.fetching.page_fetch import PageFetch, claim_of, masked
 from advent_spiders.items import Page
-from advent_spiders.reading.transcript import is_subtitles
+from advent_spiders.reading.formats.transcript import is_subtitles, transcript
+from advent_spiders.stores.library.copies import Copy, neighbours
 from advent_spiders.stores.snapshot import Snapshot
-from advent_spiders.urls import host_of, is_route, is_web_url
+from advent_spiders.urls import host_of, is_route, is_web_url, page_address
 
 _PIPELINE_SECONDS = 1.0
 _PARTS = ("part", "records", "data")
@@ -36,17 +39,17 @@ class PageSpider(AdventSpider):
 
     async def start(self) -> AsyncIterator[Any]:
         try:
-            values = read_arguments(PARAMS, self.arguments, self.call.warn)
-            outcomes = await self._read_all(addresses(values), values)
+            arguments = read_arguments(PageArguments, self.arguments, self.call.warn)
+            outcomes = await self._read_all(addresses(arguments), arguments)
         except AdventError as error:
             outcomes = [Failure(error=error)]
         for outcome in outcomes:
             yield self.for_feed(outcome)
         await self.items_exported()
 
-    async def get_all(self, urls: list[Any], values: Mapping[str, Any]) -> list[Reply]:
+    async def get_all(self, urls: list[Any], arguments: PageArguments) -> list[Reply]:
         """The replies for several addresses, which share this call's budget."""
-        outcomes = await self._read_all(urls, values)
+        outcomes = await self._read_all(urls, arguments)
         _share(self.call.budget, outcomes)
         return list(await asyncio.gather(*map(self._finish, outcomes)))
 
@@ -54,13 +57,17 @@ class PageSpider(AdventSpider):
         """One page through the pipelines: a `PageResult` or a `Failure`."""
         return await self._finish(await self.read(request, call))
 
-    async def read(self, request: PageRequest, call: Call) -> Page | Failure:
-        """One page, ready for the pipelines."""
-        started = time.monotonic()
+    async def read(
+        self, request: PageRequest, call: Call, *, withdraws: bool = True
+    ) -> Page | Failure:
+        """One page, ready for the pipelines. The library `withdraws` one that says it is gone."""
+        started, reading = time.monotonic(), _Reading(self, request, call)
         try:
-            page = await _Reading(self, request, call).page()
+            page = await reading.page()
         except Exception as raised:
             error = expected(raised)
+            if withdraws and is_gone(error):
+                await reading.withdraw(error)
             self.process.part(FetchLog).failed(request.url, error, time.monotonic() - started)
             if call.warnings:
                 error.details = error.details | {"warnings": call.warnings}
@@ -71,10 +78,10 @@ class PageSpider(AdventSpider):
     async def _finish(self, outcome: Page | Failure) -> Reply:
         return outcome if isinstance(outcome, Failure) else await self.pipe(outcome)
 
-    async def _read_all(self, urls: list[Any], values: Mapping[str, Any]) -> list[Page | Failure]:
+    async def _read_all(self, urls: list[Any], arguments: PageArguments) -> list[Page | Failure]:
         async def one(url: Any) -> Page | Failure:
             try:
-                request = PageRequest.of(url, values)
+                request = PageRequest.of(url, arguments)
             except AdventError as error:
                 return Failure(error=error, url=str(url)[:500])
             call = self.call.part()
@@ -82,6 +89,13 @@ class PageSpider(AdventSpider):
             return await self.read(request, call)
 
         return list(await asyncio.gather(*map(one, urls)))
+
+
+def is_gone(error: AdventError) -> bool:
+    """Whether the site says so: by its status, or in a notice that its reader knows."""
+    return error.code is Code.NOT_FOUND and (
+        error.status in (404, 410) or "reason" in error.details
+    )
 
 
 def _share(budget: int | None, outcomes: list[Page | Failure]) -> None:
@@ -108,6 +122,7 @@ class _Reading:
         seconds = request.timeout or spider.config.page_timeout
         self._call = call.part(min(seconds, call.remaining - _PIPELINE_SECONDS))
         self._call.warnings = call.warnings
+        self._key = ""
 
     async def page(self) -> Page:
         page = await self._as_served()
@@ -120,9 +135,7 @@ class _Reading:
             self._call.warn("This page has no subtitles, so it is given as format: article.")
             return page
         text = await self._process.workers.run(
-            "advent_spiders.reading.transcript:transcript",
-            snapshot.text,
-            seconds=self._call.remaining,
+            transcript, snapshot.text, seconds=self._call.remaining
         )
         document = replace(snapshot.document, text=text, content_type="text/plain")
         page.snapshot = replace(snapshot, document=document, text_format="transcript")
@@ -141,16 +154,9 @@ class _Reading:
         # A reader, or a single-page site, may give only what the fragment names.
         whole = claim or is_route(request.fragment)
         address = request.url if whole else request.url.partition("#")[0]
-        how = (
-            request.include_links,
-            request.archive,
-            request.render == "always",
-            bool(request.meta),
-            *filter(None, (request.language, request.format == "transcript")),
-            *request.selection,
-            *["expand"] * request.expand,
-        )
-        key = hashlib.sha256(repr((address, request.text_format, how)).encode()).hexdigest()
+        key = hashlib.sha256(
+            repr((address, request.cached_as, bool(request.meta))).encode()
+        ).hexdigest()
         if request.steps:  # the page where they end is not the one that any address gives
             key = ""
         elif request.use_cache and not request.screenshot:
@@ -158,17 +164,46 @@ class _Reading:
             if copy and copy[1] == self._stamp(copy[0]):
                 return Page(request, copy[0], cached=True, call=self._whole_call)
 
-        fetch = PageFetch(self._crawler, request, self._call)
+        fetch, self._key = PageFetch(self._crawler, request, self._call), key
         snapshot = await fetch.snapshot(claim)
         page = Page(request, snapshot, cache_key=key, call=self._whole_call)
-        page.stamp, page.fell_back = self._stamp(snapshot), fetch.fell_back
+        # No later call has this stamp, and the entry that it replaces is out of date.
+        page.stamp = "no-store" if snapshot.no_store else self._stamp(snapshot)
+        page.fell_back = fetch.fell_back
+        if not (claim or request.archive or request.steps) and may_stand_in(snapshot):
+            await self._look_again(page)
         return page
+
+    async def _look_again(self, page: Page) -> None:
+        """Keep the library's copy from being replaced while its site is down."""
+        library, url = self._process.library, page_address(self._request.url)
+
+        async def others(copy: Copy) -> list[str]:
+            return await library.searched.run(partial(neighbours, url=copy.url))
+
+        async def read(other: str) -> Snapshot:
+            render = "auto" if page.snapshot.via == "browser" else "never"
+            asked = PageRequest(other, format=self._request.format, render=render)
+            call = self._call.part(self._call.remaining / 3)
+            return await PageFetch(self._crawler, asked, call).snapshot(None)
+
+        if page.snapshot.searchable and await library.has(url):
+            page.outage = await SecondLook(library.copy, others, read).at(url, page.snapshot)
+        if page.outage and (copy := await library.copy(url)):
+            page.snapshot.stands_in, page.cache_key = True, ""
+            self._call.warn(f"{page.outage.message} Its earlier copy is the refid {copy.refid}.")
+
+    async def withdraw(self, error: AdventError) -> None:
+        if self._key and not self._request.archive:
+            urls = [page_address(url) for url in (self._request.url, error.url) if url]
+            await self._process.library.withdraw(urls, self._key)
 
     def _stamp(self, snapshot: Snapshot) -> str:
         hosts = {host_of(self._request.url), host_of(snapshot.url), *snapshot.logins} - {""}
-        allowed = self._process.config.env.text("ADVENT_ALLOW_PRIVATE_HOSTS")
+        allowed = " ".join(self._process.config.env.ADVENT_ALLOW_PRIVATE_HOSTS)
         stamps = map(self._process.cookies.stamp, sorted(hosts))
-        return "".join(stamps) + (allowed if snapshot.private else "")
+        sessions = {each for host in hosts for each in self._process.privacy.sessions_for(host)}
+        return "".join([*stamps, *sorted(sessions)]) + (allowed if snapshot.private else "")
 
     async def _from_refid(self) -> Page:
         request = self._request
@@ -189,6 +224,7 @@ class _Reading:
         anew = (anew and not snapshot.archived) or request.screenshot
         anew = anew or (request.expand and not snapshot.document.expanded)
         anew = anew or bool(request.language and snapshot.document.languages)
+        anew = anew or bool(request.further)
         if not (other_format or more_links or anew):
             return Page(request, snapshot, cached=True, call=self._whole_call)
 
@@ -197,7 +233,7 @@ class _Reading:
         self._request = request = replace(request, url=snapshot.url)
         whole = await self._process.library.get(snapshot.refid, with_source=True)
         # Asked for an article, a site may have sent Markdown in place of its page.
-        no_markup = request.selection and snapshot.document.content_type == "text/markdown"
+        no_markup = request.is_part and snapshot.document.content_type == "text/markdown"
         if anew or no_markup or not whole or not whole.source:
             if snapshot.private and snapshot.via == "browser":
                 self._call.warn(

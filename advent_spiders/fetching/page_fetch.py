@@ -66,7 +66,7 @@ class PageFetch:
         general.trips.append(response.meta["trip"])
         general.check(response)
         snapshot = general.snapshot(await general.document(response), response)
-        if not (snapshot.document.shell or snapshot.document.redirect or self._request.selection):
+        if not (snapshot.document.shell or snapshot.document.redirect or self._request.is_part):
             await self._improve(snapshot, general, response)
         return snapshot
 

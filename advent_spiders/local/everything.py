@@ -15,7 +15,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from advent_spiders.environment.config import Config
-from advent_spiders.environment.known_settings import child_environment
 from advent_spiders.environment.userfiles import decode_text
 from advent_spiders.errors import AdventError, Code, invalid
 from advent_spiders.local.request import LocalFile, LocalRequest, LocalResult
@@ -46,7 +45,7 @@ _EXITS = {
 
 
 def find_program(config: Config) -> str:
-    named = os.path.expanduser(config.env.text("EVERYTHING_ES_PATH").strip('"'))  # noqa: PTH111
+    named = os.path.expanduser(config.env.EVERYTHING_ES_PATH.strip('"'))  # noqa: PTH111
     program = shutil.which(named) or shutil.which(str(Path(named, "es.exe")))
     # Windows would hand a batch file, and so the query, to its shell.
     if not program or program.lower().endswith((".bat", ".cmd")):
@@ -68,14 +67,14 @@ async def search(
         command = command_line(program, [*options, *filters], text)
         return await _run(command, config, deadline - time.monotonic())
 
-    order = f"{request.sort}-{'descending' if request.descending else 'ascending'}"
+    order = f"{request.order}-{'descending' if request.descending else 'ascending'}"
     # Not -n, which since 1.1.0.35 cuts the list before the offset is applied.
-    page = ("-offset", str(request.offset), "-max-results", str(request.limit))
+    page = ("-offset", str(request.offset), "-max-results", str(request.max_results))
     files = _files(await ask(*_LAYOUT, "-sort", order, *page))
     allowed = [file for file in files if scope.allows(Path(file.path))]
     total = request.offset + len(allowed)
     reply = LocalResult(query=request.query, total_results=total, results=allowed)
-    if len(files) >= request.limit or (request.offset and not files):
+    if len(files) >= request.max_results or (request.offset and not files):
         try:
             reply.total_results = int(re.sub(r"\D", "", await ask("-get-result-count")))
         except (AdventError, ValueError):
@@ -95,14 +94,14 @@ def command_line(program: str, options: list[str], text: str) -> str | list[str]
 
 def _filters(request: LocalRequest) -> list[str]:
     switches = {
-        "-case": request.case,
-        "-whole-word": request.whole_word,
+        "-case": request.match_case,
+        "-whole-word": request.match_whole_word,
         "-match-path": request.match_path,
-        "/a-d": not request.folders,
-        "/ad": not request.files,
+        "/a-d": request.files_only,
+        "/ad": request.folders_only,
     }
     options = [switch for switch, wanted in switches.items() if wanted]
-    for switch, folder in (("-path", request.path), ("-parent", request.parent)):
+    for switch, folder in (("-path", str(request.path)), ("-parent", str(request.parent_path))):
         if '"' in folder:
             raise invalid("A folder's path cannot hold a quotation mark.", "Leave the quotes out.")
         options += [switch, folder] if folder else []
@@ -114,11 +113,11 @@ def _search_text(request: LocalRequest, scope: Scope) -> str:
         plain = token[0] not in OPERATORS and not is_function(token[0])
         return f"content:{token[0]}" if plain else token[0]
 
-    if request.regex:
+    if request.match_regex:
         pattern = re.sub(r'\\?"|(\\.)', lambda found: found[1] or r"\x22", request.query)
-        text = f'regex:{"content:" * request.content}"{pattern}"'
+        text = f'regex:{"content:" * request.content_search}"{pattern}"'
     else:
-        text = TOKEN.sub(in_content, request.query) if request.content else request.query
+        text = TOKEN.sub(in_content, request.query) if request.content_search else request.query
     limits = []
     if scope.roots:
         roots = (str(root).rstrip(os.sep) + os.sep for root in scope.roots)
@@ -163,7 +162,7 @@ def _start(command: str | list[str], config: Config) -> subprocess.Popen[bytes]:
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        env=child_environment(config),
+        env=config.child_environment(),
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
 

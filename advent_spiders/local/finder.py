@@ -8,7 +8,7 @@ from advent_spiders.calls.call import Call
 from advent_spiders.calls.replies import json_size
 from advent_spiders.core.process import Process
 from advent_spiders.errors import AdventError, Code
-from advent_spiders.local import everything
+from advent_spiders.local import everything, walk
 from advent_spiders.local.request import LocalRequest, LocalResult
 from advent_spiders.local.scope import Scope
 
@@ -19,12 +19,12 @@ _HINT_BYTES = 120
 async def find(request: LocalRequest, process: Process, call: Call) -> LocalResult:
     config = process.config
     scope = await asyncio.to_thread(Scope.of, config)
-    seconds = config.env.number("ADVENT_LOCAL_SECONDS", 15, least=0.001)
+    seconds = config.env.ADVENT_LOCAL_SECONDS
     if not call.waits:
         seconds = min(seconds, call.remaining - _SPARE_SECONDS)
-    if config.env.text("EVERYTHING_ES_PATH"):
+    if config.env.EVERYTHING_ES_PATH:
         if scope.roots and request.path:
-            await asyncio.to_thread(scope.folders, request.path, "path")
+            await asyncio.to_thread(scope.folders, str(request.path), "path")
         reply = await everything.search(request, scope, config, seconds)
     elif scope.roots:
         reply = await _walk(request, scope, process, seconds)
@@ -41,7 +41,7 @@ async def find(request: LocalRequest, process: Process, call: Call) -> LocalResu
         reply.truncated = True
         reply.hint = f"For the next results, call again with offset: {shown}."
     elif not reply.results:
-        other = "" if request.content else ", or contentSearch to look inside files"
+        other = "" if request.content_search else ", or contentSearch to look inside files"
         nothing = f"Nothing matches. Try fewer words{other}."
         reply.hint = "offset is past the last result." if reply.total_results else nothing
     return reply
@@ -50,9 +50,10 @@ async def find(request: LocalRequest, process: Process, call: Call) -> LocalResu
 async def _walk(
     request: LocalRequest, scope: Scope, process: Process, seconds: float
 ) -> LocalResult:
-    job = ("advent_spiders.local.walk:search", request, scope, seconds)
     try:
-        reply: LocalResult = await process.workers.run(*job, seconds=seconds + _SPARE_SECONDS)
+        reply = await process.workers.run(
+            walk.search, request, scope, seconds, seconds=seconds + _SPARE_SECONDS
+        )
     except AdventError as error:
         if error.code is Code.TIMEOUT:
             error.message = "A folder did not answer in time; it may be on a lost network drive."

@@ -1,13 +1,12 @@
-"""The arguments of `local`, the request that they make, and its reply."""
+"""The arguments of `local`, and its reply."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
 
-from advent_spiders.calls.arguments import Param
+from advent_spiders.arguments import PathText, arg
 from advent_spiders.calls.replies import KEEP, Reply
 from advent_spiders.errors import invalid
 
@@ -18,78 +17,53 @@ SORTS = {
     **dict.fromkeys(("date-recently-changed", "run-count"), True),
 }
 
-PARAMS = (
-    Param(
-        "query",
-        "string",
+
+@dataclass(frozen=True)
+class LocalRequest:
+    query: str = arg(
+        "",
         'Words of the name, "a phrase", *.pdf, ext:py;md, a|b, !not, content:word.',
         most=2000,
         required=True,
         verbatim=True,
-    ),
-    Param("maxResults", "integer", "Default 50.", 50, least=1, most=1000, aliases=("limit",)),
-    Param("sort", "string", "name (default), path, size, extension or date-modified.", "name"),
-    Param("path", "string", "Only under this folder."),
-    Param("contentSearch", "boolean", "Look for the words in the files' text.", False),
-    Param("matchCase", "boolean", "Respect letter case.", False),
-    Param("matchRegex", "boolean", "query is a regular expression.", False),
-    Param("filesOnly", "boolean", "No folders.", False),
-    Param("foldersOnly", "boolean", "No files.", False),
-    Param("offset", "integer", "Skip this many results.", 0, least=0, most=1_000_000),
-    Param("matchWholeWord", "boolean", "Match whole words.", False, listed=False),
-    Param("matchPath", "boolean", "Match the whole path, not the name.", False, listed=False),
-    Param("parentPath", "string", "Only directly in this folder.", listed=False),
-)
+    )
+    _: KW_ONLY
+    max_results: int = arg(50, "Default 50.", least=1, most=1000, aliases=("limit",))
+    sort: str = arg("name", "name (default), path, size, extension or date-modified.")
+    path: PathText = arg("", "Only under this folder.")
+    content_search: bool = arg(False, "Look for the words in the files' text.")
+    match_case: bool = arg(False, "Respect letter case.")
+    match_regex: bool = arg(False, "query is a regular expression.")
+    files_only: bool = arg(False, "No folders.")
+    folders_only: bool = arg(False, "No files.")
+    offset: int = arg(0, "Skip this many results.", least=0, most=1_000_000)
+    match_whole_word: bool = arg(False, "Match whole words.", listed=False)
+    match_path: bool = arg(False, "Match the whole path, not the name.", listed=False)
+    parent_path: PathText = arg("", "Only directly in this folder.", listed=False)
 
-
-@dataclass(frozen=True)
-class LocalRequest:
-    query: str
-    limit: int = 50
-    offset: int = 0
-    sort: str = "name"
-    descending: bool = False
-    path: str = ""
-    parent: str = ""
-    content: bool = False
-    case: bool = False
-    regex: bool = False
-    whole_word: bool = False
-    match_path: bool = False
-    files: bool = True
-    folders: bool = True
-
-    @classmethod
-    def of(cls, values: Mapping[str, Any]) -> LocalRequest:
-        if values["foldersOnly"] and (values["filesOnly"] or values["contentSearch"]):
-            other = "filesOnly" if values["filesOnly"] else "contentSearch"
+    def __post_init__(self) -> None:
+        if self.folders_only and (self.files_only or self.content_search):
+            other = "filesOnly" if self.files_only else "contentSearch"
             raise invalid(f"foldersOnly and {other} exclude each other.", "Leave one out.")
-        for name in ("path", "parentPath"):
-            if "\0" in (values[name] or ""):
+        for name, path in (("path", self.path), ("parentPath", self.parent_path)):
+            if "\0" in str(path):
                 raise invalid(f"{name} holds a NUL character, which no path has.")
-        asked = re.sub("[_ ]", "-", values["sort"].lower())
-        sort = re.sub("-(a|de)scending$", "", asked)
-        if sort not in SORTS:
+        query = re.sub(r"[\x00-\x1f]", " ", self.query).strip()
+        vars(self).update(query=query, sort=re.sub("[_ ]", "-", self.sort.lower()))
+        if self.order not in SORTS:
             raise invalid(
-                f"sort is {asked[:40]!r}, but must be one of: {', '.join(SORTS)}.",
+                f"sort is {self.sort[:40]!r}, but must be one of: {', '.join(SORTS)}.",
                 "Any of them may end in -ascending or -descending.",
             )
-        return cls(
-            re.sub(r"[\x00-\x1f]", " ", values["query"]).strip(),
-            limit=values["maxResults"],
-            offset=values["offset"],
-            sort=sort,
-            descending=SORTS[sort] if sort == asked else asked.endswith("-descending"),
-            path=values["path"] or "",
-            parent=values["parentPath"] or "",
-            content=values["contentSearch"],
-            case=values["matchCase"],
-            regex=values["matchRegex"],
-            whole_word=values["matchWholeWord"],
-            match_path=values["matchPath"],
-            files=not values["foldersOnly"],
-            folders=not values["filesOnly"],
-        )
+
+    @cached_property
+    def order(self) -> str:
+        """`sort` without its direction."""
+        return re.sub("-(a|de)scending$", "", self.sort)
+
+    @property
+    def descending(self) -> bool:
+        return SORTS.get(self.sort, self.sort.endswith("-descending"))
 
 
 @dataclass(kw_only=True)

@@ -22,10 +22,10 @@ class Scope:
 
     @classmethod
     def of(cls, config: Config) -> Scope:
-        named = _split(config.env.text("ADVENT_LOCAL_ROOTS"))
+        named = _split(config.env.ADVENT_LOCAL_ROOTS)
         missing = tuple(name for name in named if not _is_folder(name))
         found = {_real(name) for name in named if name not in missing}
-        if config.env.text("ADVENT_LOCAL_ROOTS") and not found:
+        if config.env.ADVENT_LOCAL_ROOTS and not found:
             raise invalid(
                 f"ADVENT_LOCAL_ROOTS names no folder that exists: {', '.join(missing)}.",
                 f"Give whole paths, with {os.pathsep} between them, then restart the server.",

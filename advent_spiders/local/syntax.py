@@ -11,11 +11,12 @@ import re
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import NamedTuple
 from unicodedata import normalize
 
+from advent_spiders.arguments import taken_from
 from advent_spiders.errors import AdventError, Code, invalid
 from advent_spiders.local.entry import Candidate
 from advent_spiders.local.request import LocalRequest
@@ -25,15 +26,15 @@ TOKEN = re.compile(r'[|!<>]|(?:"[^"]*"?|:[<>]|[^\s|<>"])+')
 OPERATORS = frozenset("|!<>")
 
 _MODIFIERS = {
-    "case": {"case": True},
-    "nocase": {"case": False},
+    "case": {"match_case": True},
+    "nocase": {"match_case": False},
     "path": {"match_path": True},
     "nopath": {"match_path": False},
-    "regex": {"regex": True},
-    "content": {"content": True},
-    **{name: {"whole_word": True} for name in ("ww", "wholeword")},
-    **{name: {"folders": False} for name in ("file", "files")},
-    **{name: {"files": False} for name in ("folder", "folders")},
+    "regex": {"match_regex": True},
+    "content": {"content_search": True},
+    **{name: {"match_whole_word": True} for name in ("ww", "wholeword")},
+    **{name: {"files_only": True} for name in ("file", "files")},
+    **{name: {"folders_only": True} for name in ("folder", "folders")},
 }
 _EVERYTHING_ONLY = re.compile(
     "size|d[macr]|rc|date-?(modified|created|accessed|run)|attrib(utes)?|parent|infolder|child"
@@ -43,6 +44,19 @@ _PREFIX = re.compile(r"([a-z-]{2,}):", re.IGNORECASE)
 _DEEPEST = 32
 # Chinese has no spaces, so its characters never make a longer word of their neighbour.
 _LETTER = r"[^\W_\u2e80-\u9fff]"
+
+
+@dataclass(frozen=True)
+class _How:
+    """The arguments that a modifier changes for one term."""
+
+    content_search: bool
+    match_case: bool
+    match_regex: bool
+    match_whole_word: bool
+    match_path: bool
+    files_only: bool
+    folders_only: bool
 
 
 class Test(NamedTuple):
@@ -60,15 +74,16 @@ def is_function(token: str) -> bool:
 def compile_query(request: LocalRequest, deadline: float) -> Test:
     """A regular expression that is still running at `deadline` raises TimeoutError."""
     query = normalize("NFC", request.query)
-    if request.regex:
-        return _match(query, request, deadline)
-    return _Parser(query, request, deadline).all_of(0)
+    how = taken_from(request, _How)
+    if how.match_regex:
+        return _match(query, how, deadline)
+    return _Parser(query, how, deadline).all_of(0)
 
 
 class _Parser:
-    def __init__(self, query: str, request: LocalRequest, deadline: float) -> None:
+    def __init__(self, query: str, how: _How, deadline: float) -> None:
         self._tokens = deque(TOKEN.findall(query))
-        self._request, self._deadline = request, deadline
+        self._how, self._deadline = how, deadline
 
     def all_of(self, depth: int) -> Test:
         if depth > _DEEPEST:
@@ -101,7 +116,7 @@ class _Parser:
         return bool(self._tokens and self._tokens[0] == operator and self._tokens.popleft())
 
     def _term(self, token: str) -> Test:
-        how = self._request
+        how = self._how
         while is_function(token):
             name, _, token = token.partition(":")
             if (name := name.lower()) == "ext":
@@ -114,12 +129,12 @@ class _Parser:
                     "Leave it out and use sort or path; or put it in quotes to find that text.",
                 )
             # In a content search, path: is the way to speak of the name.
-            how = replace(how, content=False) if name == "path" else how
-            how = replace(how, **_MODIFIERS[name])  # type: ignore[arg-type]
+            how = replace(how, content_search=False) if name == "path" else how
+            how = replace(how, **_MODIFIERS[name])
         test = _match(token.replace('"', ""), how, self._deadline)
-        if how.files and how.folders:
+        if not (how.files_only or how.folders_only):
             return test
-        return Test(lambda entry: entry.folder is how.folders and test.holds(entry), test.reads)
+        return Test(lambda entry: entry.folder != how.files_only and test.holds(entry), test.reads)
 
 
 def _has_extension(extensions: set[str]) -> Test:
@@ -134,42 +149,42 @@ def _joined(tests: list[Test], join: Callable[..., bool]) -> Test:
     return Test(lambda entry: join(holds(entry) for holds in ordered), reads)
 
 
-def _match(text: str, how: LocalRequest, deadline: float) -> Test:
+def _match(text: str, how: _How, deadline: float) -> Test:
     if not text:
         return Test(lambda entry: True)
-    if how.regex:
+    if how.match_regex:
         return _expression(text, how, deadline)
-    if not how.content:
+    if not how.content_search:
         text = text.replace(os.sep, "/")
-    field = "text" if how.content else "path" if how.match_path or "/" in text else "name"
+    field = "text" if how.content_search else "path" if how.match_path or "/" in text else "name"
     plain: Callable[[Candidate], str] = attrgetter(field)
 
     def folded(entry: Candidate) -> str:
-        return entry.folded_text if how.content else plain(entry).casefold()
+        return entry.folded_text if how.content_search else plain(entry).casefold()
 
-    text, subject = (text, plain) if how.case else (text.casefold(), folded)
-    if not how.content and re.search(r"[*?]", text):
+    text, subject = (text, plain) if how.match_case else (text.casefold(), folded)
+    if not how.content_search and re.search(r"[*?]", text):
         whole = re.compile(fnmatch.translate(text.replace("[", "[[]")))
         return Test(lambda entry: bool(whole.match(subject(entry))))
-    if how.whole_word:
+    if how.match_whole_word:
         word = re.compile(f"(?<!{_LETTER}){re.escape(text)}(?!{_LETTER})")
-        return Test(lambda entry: bool(word.search(subject(entry))), how.content)
-    return Test(lambda entry: text in subject(entry), how.content)
+        return Test(lambda entry: bool(word.search(subject(entry))), how.content_search)
+    return Test(lambda entry: text in subject(entry), how.content_search)
 
 
-def _expression(text: str, how: LocalRequest, deadline: float) -> Test:
+def _expression(text: str, how: _How, deadline: float) -> Test:
     import regex
 
     try:
-        pattern = regex.compile(text, regex.MULTILINE | (0 if how.case else regex.IGNORECASE))
+        pattern = regex.compile(text, regex.MULTILINE | (0 if how.match_case else regex.IGNORECASE))
     except (regex.error, RecursionError, OverflowError) as error:
         raise invalid(
             f"query is not a regular expression: {error}.", "Correct it, or leave out matchRegex."
         ) from None
-    subject = attrgetter("text" if how.content else "path" if how.match_path else "name")
+    subject = attrgetter("text" if how.content_search else "path" if how.match_path else "name")
 
     def holds(entry: Candidate) -> bool:
         seconds = max(deadline - time.monotonic(), 0.001)
         return bool((found := subject(entry)) and pattern.search(found, timeout=seconds))
 
-    return Test(holds, how.content)
+    return Test(holds, how.content_search)

@@ -38,10 +38,10 @@ _KEYS: dict[str, Callable[[Candidate], Any]] = {
 
 
 def search(request: LocalRequest, scope: Scope, seconds: float) -> LocalResult:
-    if not (key := _KEYS.get(request.sort)):
+    if not (key := _KEYS.get(request.order)):
         raise AdventError(
             Code.UNSUPPORTED,
-            f"Only Everything sorts by {request.sort}.",
+            f"Only Everything sorts by {request.order}.",
             f"Sort by one of: {', '.join(_KEYS)}.",
         )
     deadline = time.monotonic() + seconds
@@ -49,7 +49,7 @@ def search(request: LocalRequest, scope: Scope, seconds: float) -> LocalResult:
     skipped: Counter[str] = Counter()
     reply = LocalResult(query=request.query, total_results=0)
     best: list[tuple[Any, _Found, bool]] = []
-    wanted = request.offset + request.limit
+    wanted = request.offset + request.max_results
 
     def keep_best() -> None:
         best.sort(key=itemgetter(0), reverse=request.descending)
@@ -59,7 +59,9 @@ def search(request: LocalRequest, scope: Scope, seconds: float) -> LocalResult:
         for entry in _entries(request, scope, skipped):
             if time.monotonic() > deadline:
                 raise TimeoutError
-            if (request.folders if entry.folder else request.files) and matches(entry):
+            if not (request.files_only if entry.folder else request.folders_only) and matches(
+                entry
+            ):
                 with suppress(OSError):  # deleted meanwhile
                     best.append(((key(entry), entry.found.path), entry.found, entry.folder))
                     reply.total_results += 1
@@ -79,9 +81,9 @@ def search(request: LocalRequest, scope: Scope, seconds: float) -> LocalResult:
 
 def _entries(request: LocalRequest, scope: Scope, skipped: Counter[str]) -> Iterator[Candidate]:
     """Shallow entries first, so that a search which runs out of time has seen the likeliest."""
-    starts = scope.folders(request.path or ".", "path")
-    if request.parent:
-        parents = scope.folders(request.parent, "parentPath")
+    starts = scope.folders(str(request.path or "."), "path")
+    if request.parent_path:
+        parents = scope.folders(str(request.parent_path), "parentPath")
         starts = [parent for parent in parents if any(map(parent.is_relative_to, starts))]
     waiting, hidden = deque(map(str, starts)), set(map(str, scope.hidden))
     while waiting:
@@ -92,7 +94,7 @@ def _entries(request: LocalRequest, scope: Scope, skipped: Counter[str]) -> Iter
                         continue
                     if not _is_link(found):
                         folder = found.is_dir(follow_symlinks=False)
-                        if folder and not request.parent:
+                        if folder and not request.parent_path:
                             waiting.append(found.path)
                         yield Candidate(found, folder, skipped)
                     elif scope.allows(Path(os.path.realpath(found))):

@@ -14,7 +14,7 @@ from ipaddress import IPv4Address, IPv6Address
 
 from advent_spiders.environment.config import Config
 from advent_spiders.errors import AdventError, Code
-from advent_spiders.network.routes import matches_host
+from advent_spiders.network.routes import Routes, is_public_name, matches_host
 from advent_spiders.urls import within
 
 Address = IPv4Address | IPv6Address
@@ -57,46 +57,56 @@ def is_private(address: Address) -> bool:
     return not address.is_global or address.is_multicast or address.is_reserved or site_local
 
 
+def is_local(host: str) -> bool:
+    """Whether the name alone shows that a host is on this machine or its network."""
+    if address := literal(host):
+        return is_private(address)
+    return "." not in host or any(within(host, domain) for domain in _LOCAL_DOMAINS)
+
+
 class AddressGuard:
-    def __init__(self, config: Config) -> None:
-        self._allowed = config.env.names("ADVENT_ALLOW_PRIVATE_HOSTS")
-        self._config = config
+    def __init__(self, config: Config, routes: Routes) -> None:
+        self._allowed = config.env.ADVENT_ALLOW_PRIVATE_HOSTS
+        self._config, self._routes = config, routes
         self._places = asyncio.Semaphore(_DNS_THREADS)
         self._lookups: dict[str, tuple[float, asyncio.Future[list[Address]]]] = {}
 
-    @staticmethod
-    def looks_private(host: str) -> bool:
-        """Whether the name alone shows that a host is private."""
-        if address := literal(host):
-            return is_private(address)
-        return "." not in host or any(within(host, domain) for domain in _LOCAL_DOMAINS)
-
     async def clear(
-        self, host: str, port: int, *, proxied: bool, secure: bool, trusted: bool = False
+        self, host: str, port: int, *, proxy: str, secure: bool, trusted: bool = False
     ) -> Clearance:
         """Leave to contact `host`, or an error that names the setting which would give it."""
         allowed = trusted or self._allows(host, port)
         if address := literal(host):
             return self._sift(host, port, [address], allowed, pin=False)
-        if not proxied:
+        if not proxy:
             return self._sift(host, port, await self._resolve(host), allowed, pin=True)
-        if self.looks_private(host):
+        if is_local(host):
             loopback = within(host, "localhost") and self._allows("127.0.0.1", port)
             if not (allowed or loopback):
                 raise _refusal(host, port)
             return Clearance(private=True)
         # The proxy resolves the name. A name aimed at a private service fails its certificate
-        # check, so local DNS, which may be absent or poisoned, is asked only without one.
-        if secure and not self._config.ignore_ssl_errors:
-            return Clearance()
-        try:
-            addresses = await asyncio.wait_for(self._resolve(host), 1)
-        except (AdventError, TimeoutError):
-            return Clearance()
-        return self._sift(host, port, addresses, allowed, pin=False)
+        # check, so local DNS, which may be poisoned, can refuse only a request without one.
+        checked = secure and not self._config.ignore_ssl_errors
+        if not checked and (addresses := await self._local_answer(host, proxy)):
+            return self._sift(host, port, addresses, allowed, pin=False)
+        return Clearance(private=self._is_named(host, port))
+
+    async def is_intranet(self, host: str, port: int, proxy: str) -> bool:
+        """Whether a host is private, as far as can be told without contacting it."""
+        if literal(host) or is_local(host):
+            return is_local(host)
+        if self._is_named(host, port) or not is_public_name(host):
+            return True
+        addresses = await self._local_answer(host, proxy)
+        return any(is_private(address) and address not in _FAKE_IPS for address in addresses)
 
     def _allows(self, host: str, port: int) -> bool:
         return any(matches_host(entry, host, port) for entry in self._allowed)
+
+    def _is_named(self, host: str, port: int) -> bool:
+        """The user has called it private."""
+        return any(matches_host(entry, host, port) for entry in self._allowed if entry != "*")
 
     def _sift(
         self, host: str, port: int, addresses: list[Address], allowed: bool, *, pin: bool
@@ -116,21 +126,32 @@ class AddressGuard:
         return Clearance(tuple(map(str, chosen)) if pin else (), private=not public)
 
     async def _resolve(self, host: str) -> list[Address]:
+        if addresses := await asyncio.shield(self._lookup(host, again=True)[1]):
+            return addresses
+        raise Unreachable(Code.NETWORK_UNREACHABLE, f"The name {host} could not be resolved.")
+
+    async def _local_answer(self, host: str, proxy: str) -> list[Address]:
+        """Behind a proxy, local DNS may be silent, so it has a second for each name."""
+        if proxy and not self._routes.resolves_locally(proxy):
+            return []
+        asked, lookup = self._lookup(host, again=False)
+        if not lookup.done():
+            await asyncio.wait([lookup], timeout=max(asked + 1 - time.monotonic(), 0))
+        return lookup.result() if lookup.done() else []
+
+    def _lookup(self, host: str, *, again: bool) -> tuple[float, asyncio.Future[list[Address]]]:
+        """When it began, and its result. With `again`, one that found nothing is repeated."""
         asked, lookup = self._lookups.get(host, (0.0, None))
         if (
             not lookup
             or time.monotonic() - asked > _DNS_SECONDS
-            or (lookup.done() and not lookup.result())
+            or (again and lookup.done() and not lookup.result())
         ):
             if len(self._lookups) >= _DNS_NAMES:
                 self._lookups.clear()
-            lookup = asyncio.ensure_future(
-                _look_up(host, self._config.connect_timeout + 1, self._places)
-            )
-            self._lookups[host] = (time.monotonic(), lookup)
-        if addresses := await asyncio.shield(lookup):
-            return addresses
-        raise Unreachable(Code.NETWORK_UNREACHABLE, f"The name {host} could not be resolved.")
+            looking = _look_up(host, self._config.connect_timeout + 1, self._places)
+            self._lookups[host] = (time.monotonic(), asyncio.ensure_future(looking))
+        return self._lookups[host]
 
 
 class Unreachable(AdventError):

@@ -55,14 +55,14 @@ async def solve(
     workers: Workers, data: str, difficulty: int, cores: int, *, salt: bool = False
 ) -> int:
     """Short jobs on every core, so that reading pages can take turns with it."""
-    job = f"{__name__}:{'search_salted' if salt else 'search'}"
+    job = search_salted if salt else search
     hard = difficulty > (12 if salt else 3)
     starts = itertools.count(1, _THOUSANDS_A_JOB)
 
     async def keep_searching() -> int:
         while True:
             arguments = (data, difficulty, next(starts), _THOUSANDS_A_JOB)
-            found: int | None = await workers.run(job, *arguments, seconds=60)
+            found = await workers.run(job, *arguments, seconds=60)
             if found is not None:
                 return found
 

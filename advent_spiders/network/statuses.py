@@ -49,4 +49,6 @@ def status_error(
     message = f"{host_of(response.url)} answered {status} {phrase}".rstrip()
     detail = " ".join(detail.split())[:300]
     message += f": {detail}" if detail else "."
-    return AdventError(code, message, hint, status=status, retry_after=retry_after(response))
+    error = AdventError(code, message, hint, status=status, retry_after=retry_after(response))
+    error.url = response.url
+    return error

@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 
 from w3lib.encoding import html_to_unicode
 
-from advent_spiders.network.glance import MAX_BYTES, Glance, glance
 from advent_spiders.network.statuses import header
+from advent_spiders.network.visible_text import MAX_BYTES, VisibleText, visible_text
 from advent_spiders.verdict import CONTENT, Kind, Verdict
 
 if TYPE_CHECKING:
@@ -220,7 +220,7 @@ def classify(response: Response) -> Verdict:
             return verdict
     if not (html := _html(response)):
         return _by_status(response)
-    page = glance(html) if len(response.body) <= MAX_BYTES else None
+    page = visible_text(html) if len(response.body) <= MAX_BYTES else None
     if page is None:
         # A challenge may hide filler text; an article comes with no error status.
         vendor = _vendor(response.body[:MAX_BYTES].lower(), "") if status >= 400 else None
@@ -283,7 +283,7 @@ def _vendor(markup: bytes, text: str) -> Verdict | None:
     return None
 
 
-def _blank_challenge(page: Glance, markup: bytes) -> Verdict | None:
+def _blank_challenge(page: VisibleText, markup: bytes) -> Verdict | None:
     if page.lines or _EMPTY_MOUNT.search(markup):
         return None
     if b"document.cookie" in markup and b"location" in markup and len(markup) < 8192:
@@ -291,7 +291,7 @@ def _blank_challenge(page: Glance, markup: bytes) -> Verdict | None:
     return next((verdict for mark, verdict in _SENSORS if mark in markup), None)
 
 
-def _notice(page: Glance, markup: bytes, *, refused: bool) -> Verdict | None:
+def _notice(page: VisibleText, markup: bytes, *, refused: bool) -> Verdict | None:
     """A check from no vendor that we know, by its wording."""
     if page.size > _NOTICE or _FORM_FIELD.search(markup):
         return None
@@ -308,7 +308,7 @@ def _notice(page: Glance, markup: bytes, *, refused: bool) -> Verdict | None:
     return said
 
 
-def _is_sign_in(response: Response, page: Glance, markup: bytes) -> bool:
+def _is_sign_in(response: Response, page: VisibleText, markup: bytes) -> bool:
     form = bool(_PASSWORD.search(markup))
     titled = bool(_SIGN_IN_TITLE.search(page.title))
     if response.status == 403 and form and titled:
@@ -331,7 +331,7 @@ def _is_sign_in(response: Response, page: Glance, markup: bytes) -> bool:
     return form and (titled or bare)
 
 
-def _gate(response: Response, page: Glance, markup: bytes) -> Verdict | None:
+def _gate(response: Response, page: VisibleText, markup: bytes) -> Verdict | None:
     """A question that stands in place of the page. A banner over a short page is none."""
     hops = response.request.meta.get("redirect_urls") if response.request else None
     asked, place = _place(hops[0] if hops else response.url), _place(response.url)
@@ -343,7 +343,7 @@ def _gate(response: Response, page: Glance, markup: bytes) -> Verdict | None:
     return next((verdict for wording, verdict in _GATES if wording.search(text)), None)
 
 
-def _is_shell(page: Glance, markup: bytes) -> bool:
+def _is_shell(page: VisibleText, markup: bytes) -> bool:
     scripted = b"<script" in markup or b'.js"' in markup
     if not scripted or page.size > _NOTICE / 2 or _REDIRECT.search(markup):
         return False
@@ -363,6 +363,6 @@ def _is_shell(page: Glance, markup: bytes) -> bool:
     return asks or bool(page.lines) or not _MEDIA.search(markup)
 
 
-def _reads_without_scripts(page: Glance) -> bool:
+def _reads_without_scripts(page: VisibleText) -> bool:
     """Forums put their posts in `noscript`, where other sites only ask for JavaScript."""
     return any(len(text) > 100 and "javascript" not in text[:100] for text in page.noscript)

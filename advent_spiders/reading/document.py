@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from advent_spiders.errors import AdventError, Code
 
 MAX_TEXT = 20_000_000
 """The most characters that one page or file may become."""
-NO_MATCH = "select matches nothing."
-"""How the warning starts that names the page's repeated blocks."""
-UNRENDERED = " What scripts add needs render: always."
-BINARY = "Binary file: "
-"""How the text starts that stands for a file which cannot be read."""
-_PART = "part "  # no id has a space
+PASSING = {"kept": False}
+"""Marks a field that is not stored or sent with the others."""
 
 
 def check_length(characters: int) -> None:
@@ -26,6 +22,10 @@ def check_length(characters: int) -> None:
             f"Its text would be over {MAX_TEXT:,} characters, the limit for one page or file.",
             "Use download to save it.",
         )
+
+
+def kept_fields(kind: Any) -> tuple[str, ...]:
+    return tuple(each.name for each in fields(kind) if each.metadata != PASSING)
 
 
 @dataclass
@@ -39,32 +39,29 @@ class Document:
     date: str = ""  # ISO day; only what the source states
     site: str = ""
     next_url: str = ""
-    redirect: str = ""  # the target, when the page is only a redirect stub
+    redirect: str = field(default="", metadata=PASSING)  # the target, if the page is only a stub
     anchors: dict[str, int] = field(default_factory=dict)  # fragment id -> offset in text
     page_starts: list[int] = field(default_factory=list)  # offset of each page of a PDF
-    links: list[tuple[str, str]] = field(default_factory=list)  # (absolute URL, anchor text)
+    links: list[tuple[str, str]] = field(default_factory=list, metadata=PASSING)  # URL, label
     language: str = ""  # of the subtitles that were read
     languages: list[str] = field(default_factory=list)  # of those on offer
     expanded: str = ""  # what ended `expand`
-    image: bytes = b""
-    image_type: str = ""
-    shell: bool = False  # an empty page whose content needs a browser
-    noindex: bool = False
-    nofollow: bool = False
+    image: bytes = field(default=b"", metadata=PASSING)
+    image_type: str = field(default="", metadata=PASSING)
+    shell: bool = field(default=False, metadata=PASSING)  # empty until a browser runs it
+    noindex: bool = field(default=False, metadata=PASSING)
+    nofollow: bool = field(default=False, metadata=PASSING)
     warnings: list[str] = field(default_factory=list)
-
-    def mark_part(self, number: int, offset: int) -> None:
-        self.anchors[f"{_PART}{number}"] = offset
+    binary: bool = False  # the text only names a file that cannot be read
+    part_starts: list[int] = field(default_factory=list)  # offset of each selected element
+    no_match: str = ""  # the hint, where `select` matches nothing
+    scripted: bool = field(default=False, metadata=PASSING)  # a browser might find a match
+    more_behind: str = field(default="", metadata=PASSING)  # the label of a "load more" control
 
     @property
     def is_opaque(self) -> bool:
         """A picture or another file with no text of its own."""
-        return bool(self.image) or self.text.startswith(BINARY)
-
-    @property
-    def part_starts(self) -> list[int]:
-        """Where each selected element begins in the text."""
-        return [offset for name, offset in self.anchors.items() if name.startswith(_PART)]
+        return bool(self.image) or self.binary
 
     @property
     def entries(self) -> list[dict[str, Any]]:

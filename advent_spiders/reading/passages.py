@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from advent_spiders.reading.outline import section_at
-from advent_spiders.reading.query import Query
-from advent_spiders.reading.ranking import Ranking
+from advent_spiders.reading.markdown.outline import section_at
+from advent_spiders.reading.retrieval.bm25 import Ranking
+from advent_spiders.reading.retrieval.question import Question
 
 # A passage grows until it has the first size, and never by a unit that takes it past the second.
 # The best one is likeliest to hold the answer, so it gets room for an answer of several sentences.
@@ -89,7 +89,7 @@ def best_passages(text: str, query: str, limit: int, context: int | None = None)
 
     With `context`, each is the whole sentences of about twice that many characters.
     """
-    ranking = Ranking(text, Query(query))
+    ranking = Ranking(text, Question(query))
     passages = []
     for run, score in islice(_ranked(text, ranking, context), max(limit, 0)):
         start, end = ranking.spans[run[0]][0], ranking.spans[run[-1]][1]
@@ -105,7 +105,7 @@ def condense(text: str, query: str, max_tokens: int) -> str:
     """
     if estimate_tokens(text) <= max_tokens:
         return text
-    ranking = Ranking(text, Query(query))
+    ranking = Ranking(text, Question(query))
     chosen: set[int] = set()
     spent = 0
 

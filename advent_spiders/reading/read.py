@@ -6,36 +6,38 @@ from w3lib.encoding import html_to_unicode
 
 from advent_spiders.errors import invalid
 from advent_spiders.reading import sniffing
-from advent_spiders.reading.document import BINARY, Document, check_length
-from advent_spiders.reading.links import as_sent, link_list, take_links
+from advent_spiders.reading.document import Document, check_length
+from advent_spiders.reading.markdown.links import as_sent, link_list, take_links
+from advent_spiders.reading.variant import Variant
 
 FORMATS = ("article", "full", "html", "links")
 
 
 def _binary(body: bytes, kind: str, url: str, include_links: bool) -> Document:
     if kind == "application/pdf":
-        from advent_spiders.reading.pdf import read_pdf
+        from advent_spiders.reading.formats.pdf.reader import read_pdf
 
         return read_pdf(body)
     if kind.startswith("image/") and kind != "image/heic":
-        from advent_spiders.reading.images import read_image
+        from advent_spiders.reading.formats.images import read_image
 
         return read_image(body, kind)
     if kind == sniffing.ZIP:
-        from advent_spiders.reading.archives import read_archive
+        from advent_spiders.reading.formats.archives import read_archive
 
         if document := read_archive(body, url, include_links):
             return document
     if kind in (sniffing.OLD_OFFICE, sniffing.RTF):
-        from advent_spiders.reading.office import read_old_office
+        from advent_spiders.reading.formats.office import read_old_office
 
         if document := read_old_office(body, url, include_links):
             return document
-    return Document(f"{BINARY}{kind}, {len(body):,} bytes. Use download to save it.", kind)
+    text = f"Binary file: {kind}, {len(body):,} bytes. Use download to save it."
+    return Document(text, kind, binary=True)
 
 
 def _text(text: str, kind: str, url: str, include_links: bool, collect_links: bool) -> Document:
-    from advent_spiders.reading import feeds, texts
+    from advent_spiders.reading.formats import texts, xml
 
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     if kind == "text/markdown":
@@ -43,17 +45,20 @@ def _text(text: str, kind: str, url: str, include_links: bool, collect_links: bo
     if kind in ("text/csv", "text/tab-separated-values"):
         return texts.read_csv(text, kind)
     if kind in ("application/rss+xml", "application/atom+xml"):
-        return feeds.read_feed(text, kind, url, include_links)
+        from advent_spiders.reading.formats.feeds import read_feed
+
+        return read_feed(text, kind, url, include_links)
     if kind.endswith("json"):
         return texts.read_json(text, kind)
     if kind.endswith("xml"):
-        return feeds.read_xml(text, kind)
+        return xml.read_xml(text, kind)
     return Document(text, kind)
 
 
-def _read(
-    body: bytes, content_type: str, url: str, format: str, include_links: bool, collect_links: bool
+def _whole(
+    body: bytes, content_type: str, url: str, variant: Variant, collect_links: bool
 ) -> Document:
+    format, include_links = variant.text_format, variant.include_links
     wants_links = collect_links or format == "links"
     if kind := sniffing.binary_type(body, content_type):
         document = _binary(body, kind, url, include_links or format == "links")
@@ -63,8 +68,8 @@ def _read(
         encoding, text = html_to_unicode(content_type, body, url=url)
         kind = sniffing.text_type(text, content_type, url)
         if kind == sniffing.HTML:
-            from advent_spiders.reading.more import note_more
-            from advent_spiders.reading.page import read_page
+            from advent_spiders.reading.article.page import read_page
+            from advent_spiders.reading.html.load_more import note_more
 
             document = read_page(text, url, format, include_links, collect_links)
             document.links = [(as_sent(to, encoding), label) for to, label in document.links]
@@ -76,25 +81,40 @@ def _read(
         document = _text(text, kind, url, include_links, wants_links)
     if format == "links":
         document.text, document.anchors, document.page_starts = link_list(document.links), {}, []
+        document.binary = False
     if not collect_links:
         document.links = []
     return document
 
 
-def read(
-    body: bytes,
-    content_type: str,
-    url: str,
-    format: str = "article",
-    include_links: bool = False,
-    collect_links: bool = False,
+def read_variant(
+    body: bytes, content_type: str, url: str, variant: Variant, *, collect_links: bool = False
 ) -> Document:
-    """Read a page or file. `content_type` is the raw header, which may be wrong or empty.
+    """`content_type` is the raw header, which may be wrong or empty.
 
     Raises AdventError for a file that is damaged, locked or past a limit.
     """
-    if format not in FORMATS:
-        raise invalid(f"`format` must be one of {', '.join(FORMATS)}.")
-    document = _read(body, content_type, url, format, include_links, collect_links)
+    if variant.is_part:
+        from advent_spiders.reading.records.selection import read_part
+
+        return read_part(body, content_type, url, variant, collect_links)
+    document = _whole(body, content_type, url, variant, collect_links)
     check_length(len(document.text))
     return document
+
+
+def read(
+    body: bytes, content_type: str, url: str, format: str = "article", include_links: bool = False
+) -> Document:
+    """Read a whole page or file."""
+    if format not in FORMATS:
+        raise invalid(f"`format` must be one of {', '.join(FORMATS)}.")
+    return read_variant(
+        body, content_type, url, Variant(format=format, include_links=include_links)
+    )
+
+
+def picture_of_pdf(body: bytes, page: int) -> bytes:
+    from advent_spiders.reading.formats.pdf.reader import picture
+
+    return picture(body, page)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from advent_spiders import catalog
 from advent_spiders.core.process import Process
+from advent_spiders.engine_names import switched_off
 from advent_spiders.engine_spider import EngineSpider
 from advent_spiders.errors import AdventError, Code, invalid
 from advent_spiders.query import Query
-from advent_spiders.roster import switched_off
 
 Engine = type[EngineSpider]
 
@@ -40,7 +41,7 @@ def usable(process: Process) -> list[Engine]:
 def choose(query: Query, process: Process) -> Choice:
     if query.engines:
         return Choice(_named(query.engines, "engines", process))
-    if default := process.config.env.names("DEFAULT_SEARCH_ENGINE"):
+    if default := process.config.env.DEFAULT_SEARCH_ENGINE:
         return Choice(_named(default, "DEFAULT_SEARCH_ENGINE", process))
 
     ready = usable(process)
@@ -60,7 +61,7 @@ def choose(query: Query, process: Process) -> Choice:
     return Choice(first, automatic=True, reserve=reserve)
 
 
-def _named(names: tuple[str, ...], argument: str, process: Process) -> list[Engine]:
+def _named(names: Sequence[str], argument: str, process: Process) -> list[Engine]:
     known = catalog.engines()
     if not known.keys() >= set(names):
         known = {name: e for e in known.values() for name in (*e.aliases, e.name)}

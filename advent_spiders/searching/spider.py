@@ -5,14 +5,14 @@ from __future__ import annotations
 import asyncio
 import math
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import Any
 
-from advent_spiders.calls.arguments import one_or_many, read_arguments
+from advent_spiders.arguments import one_or_many, read_arguments
 from advent_spiders.calls.call import Call
 from advent_spiders.calls.replies import Failure, Reply
-from advent_spiders.calls.search_request import PARAMS, make_query
+from advent_spiders.calls.search_request import SearchArguments
 from advent_spiders.core.spider import AdventSpider
 from advent_spiders.engine_spider import EngineSpider
 from advent_spiders.errors import AdventError, Code
@@ -40,27 +40,27 @@ class SearchSpider(AdventSpider):
 
     async def start(self) -> AsyncIterator[Any]:
         try:
-            values = read_arguments(PARAMS, self.arguments, self.call.warn)
-            items = one_or_many(values, "query", "queries")
+            arguments = read_arguments(SearchArguments, self.arguments, self.call.warn)
+            items = one_or_many(arguments, "query", "queries")
         except AdventError as error:
             yield self.for_feed(Failure(error=error))
             return
-        for outcome in await asyncio.gather(*(self._gather(item, values) for item in items)):
+        for outcome in await asyncio.gather(*(self._gather(item, arguments) for item in items)):
             yield self.for_feed(outcome)
         await self.items_exported()
 
-    async def search(self, item: Any, values: Mapping[str, Any], shared_by: int = 1) -> Reply:
+    async def search(self, item: Any, arguments: SearchArguments, shared_by: int = 1) -> Reply:
         """The reply for one item of `queries`, which has `shared_by` items in all."""
-        outcome = await self._gather(item, values, shared_by)
+        outcome = await self._gather(item, arguments, shared_by)
         return outcome if isinstance(outcome, Failure) else await self.pipe(outcome)
 
     async def _gather(
-        self, item: Any, values: Mapping[str, Any], shared_by: int = 1
+        self, item: Any, arguments: SearchArguments, shared_by: int = 1
     ) -> Search | Failure:
         call = self.call.part(shared_by=shared_by)
         call.warnings += self.call.warnings
         try:
-            query = make_query(item, values, call.warn)
+            query = Query.of(item, arguments, call.warn)
             choice = choose(query, self.process)
         except AdventError as error:
             text = item.get("query") if isinstance(item, dict) else item

@@ -16,7 +16,7 @@ from advent_spiders.services.refusals import Account, decoded
 from advent_spiders.services.requests import post_json
 
 KEY = "DEEPSEEK_API_KEY"
-_MODEL, _GO_MODEL = "deepseek-flash", "deepseek-v4-flash"
+_GO_MODEL = "deepseek-v4-flash"
 _REFUSALS = {
     "Insufficient Balance|CreditsError|UsageLimitError": Code.QUOTA_EXHAUSTED,
     # A firewall's page says nothing about the key.
@@ -42,7 +42,7 @@ class BackEnd:
                 f"DeepSeek is not set up: it needs {KEY}.",
                 f"Set {KEY} in the server's environment and restart it.",
             )
-        mode = config.env.text("DEEPSEEK_API_MODE").lower()
+        mode = config.env.DEEPSEEK_API_MODE.lower()
         if mode not in {"", "official", "go"}:
             raise invalid(
                 f"DEEPSEEK_API_MODE is {mode!r}, but must be official or go.",
@@ -50,7 +50,8 @@ class BackEnd:
             )
         # A key of unknown form goes to DeepSeek, never to a third party.
         go = mode == "go" if mode else bool(re.fullmatch(r"sk-\S{64}", key))
-        return cls(go, config.env.text("DEEPSEEK_MODEL", _GO_MODEL if go else _MODEL), key)
+        model = config.env.text("DEEPSEEK_MODEL", _GO_MODEL) if go else config.env.DEEPSEEK_MODEL
+        return cls(go, model, key)
 
     @property
     def account(self) -> Account:

@@ -17,7 +17,7 @@ from urllib.parse import unquote
 
 from advent_spiders.items import Hit
 from advent_spiders.query import Query
-from advent_spiders.reading.terms import bigrams, runs, stem
+from advent_spiders.reading.retrieval.terms import bigrams, runs, stem
 
 Piece = tuple[str, str]
 

@@ -7,7 +7,7 @@ import importlib.util
 from typing import TYPE_CHECKING
 
 from advent_spiders.errors import AdventError, Code, missing_extra
-from advent_spiders.reading.posts import counted, facts
+from advent_spiders.reading.html.posts import counted, facts
 
 if TYPE_CHECKING:
     from twscrape.models import Tweet

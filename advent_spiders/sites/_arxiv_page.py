@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from advent_spiders.reading.dates import iso_day
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.tree import Element, empty_all, text_of
+from advent_spiders.reading.html.tree import Element, empty_all, text_of
 from advent_spiders.sites._tree import Tree, first, select, text_at
 
-_FURNITURE = ".ltx_ERROR, .ltx_TOC, .ltx_page_footer, .ltx_itemize > li > .ltx_tag_item"
+_BOILERPLATE = ".ltx_ERROR, .ltx_TOC, .ltx_page_footer, .ltx_itemize > li > .ltx_tag_item"
 
 
 def read(body: bytes, content_type: str, url: str, include_links: bool) -> Document | None:
@@ -19,7 +19,7 @@ def read(body: bytes, content_type: str, url: str, include_links: bool) -> Docum
     document.site = "arXiv"
     document.date = iso_day(text_at(tree.root, "#watermark-tr").rpartition("]")[2]) or document.date
     _bracket_footnotes(paper)
-    return tree.write(paper, "", include_links, _FURNITURE)
+    return tree.write(paper, "", include_links, _BOILERPLATE)
 
 
 def _bracket_footnotes(paper: Element) -> None:

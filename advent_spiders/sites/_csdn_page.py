@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from advent_spiders.reading.dates import iso_day
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.tree import text_of
+from advent_spiders.reading.html.tree import text_of
 from advent_spiders.sites._tree import Tree, first, text_at, value_at
 
 

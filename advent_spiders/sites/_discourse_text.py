@@ -7,7 +7,7 @@ from html import escape
 from typing import Any
 
 from advent_spiders.reading.dates import iso_day
-from advent_spiders.reading.posts import Post, counted, facts
+from advent_spiders.reading.html.posts import Post, counted, facts
 
 _LIKE = 2
 # A picture's file name and size, which show only under the mouse.

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import Any
 
-from advent_spiders.reading.fences import fenced
-from advent_spiders.reading.posts import Post, as_html, counted, facts
+from advent_spiders.reading.html.posts import Post, as_html, counted, facts
+from advent_spiders.reading.markdown.fences import fenced
 
 Item = dict[str, Any]
 

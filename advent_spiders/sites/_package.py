@@ -11,7 +11,7 @@ from scrapy.http import Response
 
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.posts import MARKDOWN, Post, as_html
+from advent_spiders.reading.html.posts import MARKDOWN, Post, as_html
 from advent_spiders.site_spider import SiteSpider
 
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from w3lib.encoding import html_to_unicode
 
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.texts import read_markdown
+from advent_spiders.reading.formats.texts import read_markdown
 
 _MAX_LINES = 20_000
 

@@ -8,14 +8,14 @@ from lxml import etree
 from lxml.cssselect import CSSSelector
 from w3lib.encoding import html_to_unicode
 
-from advent_spiders.reading import metadata
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.embeds import assemble
-from advent_spiders.reading.formulas import mark_formulas
-from advent_spiders.reading.links import absolute, affordable_base
-from advent_spiders.reading.markdown import Writer
-from advent_spiders.reading.tree import Element, empty_all, parse, text_of
-from advent_spiders.reading.visibility import remove_unseen
+from advent_spiders.reading.html import metadata
+from advent_spiders.reading.html.embeds import assemble
+from advent_spiders.reading.html.formulas import mark_formulas
+from advent_spiders.reading.html.to_markdown import Writer
+from advent_spiders.reading.html.tree import Element, empty_all, parse, text_of
+from advent_spiders.reading.html.visibility import remove_unseen
+from advent_spiders.reading.markdown.links import absolute, affordable_base
 
 _selector = cache(CSSSelector)
 

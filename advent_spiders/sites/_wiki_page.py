@@ -6,11 +6,11 @@ import json
 
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.tree import body_of, text_of
+from advent_spiders.reading.html.tree import body_of, text_of
 from advent_spiders.sites._tree import Tree, first, select, text_at
 
 _REDIRECTED = "The wiki redirects “{}” to this page, which may be about more than that."
-_FURNITURE = (
+_BOILERPLATE = (
     "#toc, .toc, .navbox, .vertical-navbox, .navbar, .navigation-not-searchable.sidebar, "
     ".printfooter, .noprint, .catlinks, .mw-empty-elt, .mw-indicators, .sistersitebox"
 )
@@ -31,11 +31,11 @@ def read(body: bytes, content_type: str, url: str, include_links: bool) -> Docum
     for control in select(tree.root, "h1 .mw-editsection"):
         control.clear()
     title = text_at(tree.root, "#firstHeading, h1.firstHeading") or tree.document.title
-    return tree.write(content, title, include_links, _FURNITURE)
+    return tree.write(content, title, include_links, _BOILERPLATE)
 
 
 def read_api(body: bytes, content_type: str, url: str, include_links: bool) -> Document:
     page = json.loads(body)["parse"]
     tree = Tree(page["text"].encode("utf-8", "ignore"), "text/html; charset=utf-8", url)
     tree.document.warnings += (_REDIRECTED.format(r["from"]) for r in page.get("redirects", ())[:1])
-    return tree.write(body_of(tree.root), page["title"], include_links, _FURNITURE)
+    return tree.write(body_of(tree.root), page["title"], include_links, _BOILERPLATE)

@@ -59,9 +59,11 @@ class ArxivReader(SiteSpider):
 
     async def _html(self, url: str, via: str) -> Document | None:
         # With no rendering, ar5iv sends us to the abstract, which `parsed` turns down.
+        from advent_spiders.sites import _arxiv_page
+
         async with self.optional("", share=0.4):
             response = await self.fetch(Request(url))
-            document: Document | None = await self.parsed("_arxiv_page:read", response)
+            document = await self.parsed(_arxiv_page.read, response)
             self.url, self.via = response.url, via
             return document
         return None

@@ -9,7 +9,7 @@ from w3lib.encoding import html_to_unicode
 
 from advent_spiders.pace import Pace
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.posts import Post
+from advent_spiders.reading.html.posts import Post
 from advent_spiders.sites._package import PackageReader
 
 # The registry's data access policy.

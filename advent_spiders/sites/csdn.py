@@ -25,6 +25,8 @@ class CsdnReader(SiteSpider):
     checked_against = "two recorded articles (2025); the paid preview, other clients' source"
 
     async def read(self, match: re.Match[str]) -> Document:
+        from advent_spiders.sites import _csdn_page
+
         headers = {"Referer": "https://blog.csdn.net/"}
         response = await self.fetch(Request(match.string, headers=headers, meta=self.page_meta()))
-        return await self.parsed("_csdn_page:read", response) or await self.as_any_page(response)
+        return await self.parsed(_csdn_page.read, response) or await self.as_any_page(response)

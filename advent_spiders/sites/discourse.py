@@ -13,8 +13,9 @@ from advent_spiders.errors import AdventError, Code
 from advent_spiders.network.statuses import header, status_error
 from advent_spiders.reading.dates import iso_day
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.posts import MARKDOWN
+from advent_spiders.reading.html.posts import MARKDOWN
 from advent_spiders.site_spider import SiteSpider, UseGenericReader
+from advent_spiders.sites import _embedded
 from advent_spiders.sites._discourse_text import as_list, as_post
 
 _GENERATOR = re.compile(rb"<meta [^<>]{0,40}content=.Discourse \d|id=.data-discourse-setup")
@@ -62,7 +63,7 @@ class DiscourseReader(SiteSpider):
     async def read_recognised(self, response: Response) -> Document:
         preloaded = {}
         if not _is_markdown(response):
-            preloaded = await self.parsed("_embedded:discourse", response)
+            preloaded = await self.parsed(_embedded.discourse, response)
         try:
             return await self._read(response.url, preloaded)
         except AdventError as error:

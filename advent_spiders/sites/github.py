@@ -16,7 +16,7 @@ from scrapy.http import Response
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.network.statuses import header, status_error
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.posts import MARKDOWN
+from advent_spiders.reading.html.posts import MARKDOWN
 from advent_spiders.site_spider import MISREAD, SiteSpider, UseGenericReader
 from advent_spiders.sites._github_text import Item, conversation, login, moment, opening
 from advent_spiders.stores.snapshot import Snapshot
@@ -57,7 +57,7 @@ class GitHubReader(SiteSpider):
     """Only the token could read it, so it stays out of library search and from third parties."""
 
     async def read(self, match: re.Match[str]) -> Document:
-        self.token = self.config.env.text("GITHUB_TOKEN")
+        self.token = self.config.env.GITHUB_TOKEN
         repo = match["repo"]
         try:
             if match["number"]:
@@ -193,5 +193,6 @@ class GitHubReader(SiteSpider):
         return document
 
     async def _source(self, body: bytes, url: str) -> Document:
-        document: Document = await self.parsed("_source_file:read", Response(url, body=body))
-        return document
+        from advent_spiders.sites import _source_file
+
+        return await self.parsed(_source_file.read, Response(url, body=body))

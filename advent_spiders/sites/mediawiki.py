@@ -37,6 +37,8 @@ class MediaWikiReader(SiteSpider):
     checked_against = "recorded pages (2020, 2026) and a MediaWiki 1.39 server's API replies"
 
     async def read(self, match: re.Match[str]) -> Document:
+        from advent_spiders.sites import _wiki_page
+
         title = unquote(match["title"])
         if _NAMESPACE.search(title):
             raise UseGenericReader  # the API leaves out what category and special pages list
@@ -54,17 +56,16 @@ class MediaWikiReader(SiteSpider):
             raise UseGenericReader
         self.via = "mediawiki-api"
         page_url = match.string[: match.start("title")] + quote(title)
-        document: Document = await self.parsed(
-            "_wiki_page:read_api", response.replace(url=page_url)
-        )
-        return document
+        return await self.parsed(_wiki_page.read_api, response.replace(url=page_url))
 
     @classmethod
     def recognises(cls, response: Response) -> bool:
         return bool(_GENERATOR.search(response.body, 0, _HEAD_BYTES))
 
     async def read_recognised(self, response: Response) -> Document:
-        document: Document | None = await self.parsed("_wiki_page:read", response)
+        from advent_spiders.sites import _wiki_page
+
+        document = await self.parsed(_wiki_page.read, response)
         if document is None:
             raise UseGenericReader
         return document

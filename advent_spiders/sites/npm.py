@@ -9,7 +9,8 @@ from w3lib.encoding import html_to_unicode
 
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.posts import Post
+from advent_spiders.reading.html.posts import Post
+from advent_spiders.sites._npm_release import pick
 from advent_spiders.sites._package import PackageReader
 
 _REGISTRY = "https://registry.npmjs.org"
@@ -74,10 +75,7 @@ class NpmReader(PackageReader):
             self.call.warn("The release date is missing: the package's history is too large.")
             return await self.fetch_json(self.request(f"{url}/{wanted}"))
         release = await self.process.workers.run(
-            "advent_spiders.sites._npm_release:pick",
-            response.body,
-            wanted,
-            seconds=self.call.remaining,
+            pick, response.body, wanted, seconds=self.call.remaining
         )
         if release is None:
             raise self.unknown()

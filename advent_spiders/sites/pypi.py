@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.posts import Post, facts
+from advent_spiders.reading.html.posts import Post, facts
 from advent_spiders.sites._package import PackageReader
 
 

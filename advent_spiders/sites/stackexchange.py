@@ -13,7 +13,7 @@ from scrapy import Request
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.network.statuses import status_error
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.posts import MARKDOWN, Post, as_html, facts
+from advent_spiders.reading.html.posts import MARKDOWN, Post, as_html, facts
 from advent_spiders.services.dates import day_at
 from advent_spiders.services.requests import get
 from advent_spiders.site_spider import SiteSpider
@@ -47,6 +47,8 @@ class StackExchangeReader(SiteSpider):
     site = ""
 
     async def read(self, match: re.Match[str]) -> Document:
+        from advent_spiders.sites import _stackexchange_page
+
         self.site = match["site"].lower()
         question = None
         # The pages often challenge bots, and the API allows an address 300 requests a day.
@@ -58,7 +60,7 @@ class StackExchangeReader(SiteSpider):
                 await self._add_comments(question)
         else:
             response = await self.fetch(Request(match.string, meta=self.page_meta()))
-            if not (question := await self.parsed("_stackexchange_page:read", response)):
+            if not (question := await self.parsed(_stackexchange_page.read, response)):
                 return await self.as_any_page(response)
         asked = match["answer"] or match["within"]
         if asked and asked not in (str(answer["answer_id"]) for answer in question["answers"]):

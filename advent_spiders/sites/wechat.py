@@ -40,10 +40,12 @@ class WeChatReader(SiteSpider):
     checked_against = "eight recorded pages (2018, 2025) and a recorded Sogou link (2020)"
 
     async def read(self, match: re.Match[str]) -> Document:
+        from advent_spiders.sites import _wechat_page
+
         url = await self._behind(match.string) if match["sogou"] else match.string
         response = await self.fetch(Request(url, headers=_HEADERS, meta=self.page_meta()))
         self.url = response.url
-        return await self.parsed("_wechat_page:read", response) or await self.as_any_page(response)
+        return await self.parsed(_wechat_page.read, response) or await self.as_any_page(response)
 
     async def _behind(self, link: str) -> str:
         from advent_spiders.engines.weixin import WeixinSpider

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.posts import MARKDOWN, Post, as_html, counted, facts
+from advent_spiders.reading.html.posts import MARKDOWN, Post, as_html, counted, facts
 from advent_spiders.services.x_access import counts_of, obstacle, text_of, title_of
 from advent_spiders.services.x_session import Session
 from advent_spiders.site_spider import SiteSpider, UseGenericReader

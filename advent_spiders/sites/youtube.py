@@ -23,7 +23,7 @@ _APP = {"User-Agent": f"com.google.android.youtube/{_VERSION} (Linux; U; Android
 _AS_APP = {"plain": True, "logins": False}
 _KEY = re.compile(rb'"INNERTUBE_API_KEY":\s*"([\w-]+)"')
 _BOT_CHECK = re.compile(rb'"reason":\s*"[^"]{0,80}not a bot')
-_OTHER_ADDRESS = "YouTube distrusts this IP address. Try later, or set PROXY_URL to another exit."
+_OTHER_ADDRESS = "YouTube distrusts this IP address. Try later, or set HTTPS_PROXY to another exit."
 
 
 class YouTubeReader(SiteSpider):

@@ -14,10 +14,11 @@ from scrapy.http import Response
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.network.statuses import status_error
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.posts import MARKDOWN, Post, facts
+from advent_spiders.reading.html.posts import MARKDOWN, Post, facts
 from advent_spiders.services.dates import CHINA, day_at
 from advent_spiders.services.requests import get
 from advent_spiders.site_spider import MISREAD, SiteSpider
+from advent_spiders.sites import _embedded
 from advent_spiders.sites._zhihu_sign import VERSION, signature
 
 Entity = dict[str, Any]
@@ -148,7 +149,7 @@ class ZhihuReader(SiteSpider):
             if (refusal or error).code is Code.BLOCKED:
                 raise self._check_failed(refusal or error) from None
             raise refusal or error from None
-        entities = await self.parsed("_embedded:zhihu", response)
+        entities = await self.parsed(_embedded.zhihu, response)
         if entity := entities[kind].get(key):
             answers = [one for one in entities["answers"].values() if _answers(one, key)]
             return await self._write(kind, entity, answers, response.url)

@@ -58,6 +58,11 @@ class Database:
         """Run `work` as one transaction."""
         return await self.run(_as_transaction(work))
 
+    async def erase(self, work: Callable[[sqlite3.Connection], object]) -> None:
+        """As `write`, and what `work` deletes leaves the log too."""
+        await self.write(work)
+        await self.run(lambda db: db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall())
+
     def write_later(self, work: Callable[[sqlite3.Connection], None]) -> None:
         """Queue a transaction that nobody waits for."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 Notice = dict[str, Any]
@@ -21,6 +21,12 @@ def set_failing(db: sqlite3.Connection, job: str, failing: bool) -> bool:
 def add(db: sqlite3.Connection, job: str, notice: Notice) -> None:
     query = "INSERT INTO notices (job, body, made) VALUES (?, ?, strftime('%s', 'now') / 86400)"
     db.execute(query, (job, json.dumps(notice)))
+
+
+def rewrite(db: sqlite3.Connection, change: Callable[[Notice], Notice]) -> None:
+    for number, body in db.execute("SELECT id, body FROM notices").fetchall():
+        changed = json.dumps(change(json.loads(body)))
+        db.execute("UPDATE notices SET body = ? WHERE id = ?", (changed, number))
 
 
 def next_for(

@@ -8,7 +8,7 @@ from __future__ import annotations
 import sqlite3
 import time
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -142,6 +142,13 @@ def mark(
     db.execute(_DRAFTS)
     db.execute("REPLACE INTO copies SELECT * FROM drafts WHERE name = ?", (name,))
     _drop_drafts(db, name)
+
+
+def delete_marks(db: sqlite3.Connection, unwanted: Callable[[str, str], bool]) -> None:
+    """Those whose key and state are `unwanted`, with their copies."""
+    rows = db.execute("SELECT name, key, state FROM seen WHERE state != ''")
+    doomed = [(name, key) for name, key, state in rows if unwanted(key, state)]
+    db.executemany("DELETE FROM seen WHERE name = ? AND key = ?", doomed)
 
 
 def _drop_drafts(db: sqlite3.Connection, name: str) -> None:

@@ -3,35 +3,53 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
-from advent_spiders.reading.document import Document
+from advent_spiders.reading.document import PASSING, Document, kept_fields
 
 
 @dataclass
 class Snapshot:
     url: str
     """Where the page turned out to be, without a fragment."""
-    document: Document
+    document: Document = field(metadata=PASSING)
     via: str
     retrieved: str
     status: int = 200
     text_format: str = "article"
     include_links: bool = False
     private: bool = False
-    """It came from a private host."""
+    """It came from a private host, or by an address with a token."""
     logins: list[str] = field(default_factory=list)
     """The domains whose stored cookies were sent for it."""
-    cookie_names: list[str] = field(default_factory=list)
+    cookie_names: list[str] = field(default_factory=list, metadata=PASSING)
     archived: str = ""
     """When the Wayback Machine took this copy."""
     etag: str = ""
     last_modified: str = ""
-    source: bytes = b""
+    no_store: bool = field(default=False, metadata=PASSING)
+    """The site forbids reusing it, so the cache does not."""
+    stands_in: bool = field(default=False, metadata=PASSING)
+    """Its site gives it for every address, so it replaces no copy."""
+    source: bytes = field(default=b"", metadata=PASSING)
     """The response, from which other formats can be made with no request."""
     source_type: str = ""
-    screenshot: bytes = b""
+    screenshot: bytes = field(default=b"", metadata=PASSING)
+
+    def kept(self) -> dict[str, Any]:
+        """Its own and its document's lasting fields, fit for JSON."""
+        both = (self, self.document)
+        return {name: getattr(each, name) for each in both for name in kept_fields(each.__class__)}
+
+    @classmethod
+    def from_kept(cls, kept: Mapping[str, Any]) -> Snapshot:
+        def of(kind: Any) -> dict[str, Any]:
+            return {name: kept[name] for name in kept_fields(kind) if name in kept}
+
+        return cls(document=Document(**of(Document)), **of(cls))
 
     @property
     def text(self) -> str:
@@ -44,7 +62,7 @@ class Snapshot:
 
     @property
     def searchable(self) -> bool:
-        return not self.personal and self.text_format in ("article", "full")
+        return not (self.personal or self.stands_in) and self.text_format in ("article", "full")
 
     @cached_property
     def refid(self) -> str:

@@ -82,10 +82,10 @@ class TaskStore:
         query = "UPDATE tasks SET cancel = 1 WHERE id = ?"
         await self._database.write(lambda db: db.execute(query, (task_id,)).rowcount)
 
-    async def forget_searches_of(self, domain: str) -> None:
-        """Delete the searches that may hold a page read with `domain`'s cookies."""
-        query = "DELETE FROM tasks WHERE tool = 'web' AND instr(data, ?)"
-        await self._database.write(lambda db: db.execute(query, (domain,)).rowcount)
+    async def forget(self, mentions: list[tuple[str, str]]) -> None:
+        """Delete the tasks of each tool whose results mention its domain."""
+        query = "DELETE FROM tasks WHERE tool = ? AND instr(data, ?)"
+        await self._database.erase(lambda db: db.executemany(query, mentions))
 
     async def close(self) -> None:
         await self._database.close()

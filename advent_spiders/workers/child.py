@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import importlib
 import logging
 import os
 import pickle
@@ -11,7 +10,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from advent_spiders.errors import AdventError, Code
@@ -35,10 +34,8 @@ def main() -> None:
         os._exit(0)
 
 
-def _run(name: str, calls: Sequence[Sequence[Any]]) -> list[Any] | AdventError:
+def _run(function: Callable[..., Any], calls: Sequence[Sequence[Any]]) -> list[Any] | AdventError:
     try:
-        module, _, attribute = name.partition(":")
-        function = getattr(importlib.import_module(module), attribute)
         return [function(*arguments) for arguments in calls]
     except AdventError as error:
         return error

@@ -11,12 +11,15 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar, TypeVarTuple
 
 from advent_spiders.errors import AdventError, Code
+
+R = TypeVar("R")
+Ts = TypeVarTuple("Ts")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -40,7 +43,7 @@ class _Worker:
         self.process: subprocess.Popen[bytes] | None = None
         self.spent = False
 
-    def exchange(self, name: str, calls: Sequence[Sequence[Any]]) -> Any:
+    def exchange(self, function: object, calls: Sequence[Sequence[Any]]) -> Any:
         """Blocks, so it runs in a thread: Windows' selector loop cannot watch pipes."""
         try:
             if self.process is None:
@@ -51,7 +54,7 @@ class _Worker:
                     creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
                 )
             assert self.process.stdin and self.process.stdout
-            job = pickle.dumps((name, calls), pickle.HIGHEST_PROTOCOL)
+            job = pickle.dumps((function, calls), pickle.HIGHEST_PROTOCOL)
             if self.spent:
                 raise EOFError
             self.process.stdin.write(job)
@@ -96,24 +99,27 @@ class Workers:
 
     def prepare(self) -> None:
         """Start a worker if there is none, so that it loads while a page is on its way."""
+        from advent_spiders.reading.read import read
 
         async def start() -> None:
             page = (b"<p>Ready.</p>", "text/html", "https://example.org/")
             with suppress(AdventError):
-                await self.run("advent_spiders.reading.read:read", *page, seconds=30)
+                await self.run(read, *page, seconds=30)
 
         if not (self._idle or self._busy or (self._starting and not self._starting.done())):
             self._starting = asyncio.create_task(start())
 
-    async def run(self, name: str, *arguments: Any, seconds: float) -> Any:
-        """Call `module:function` in a worker. The module should not import Scrapy."""
-        return (await self.map(name, [arguments], seconds=seconds))[0]
+    async def run(self, function: Callable[[*Ts], R], *arguments: *Ts, seconds: float) -> R:
+        """Call `function` in a worker, which imports it by name. Its module needs no Scrapy."""
+        return (await self.map(function, [arguments], seconds=seconds))[0]
 
-    async def map(self, name: str, calls: Sequence[Sequence[Any]], *, seconds: float) -> list[Any]:
+    async def map(
+        self, function: Callable[[*Ts], R], calls: Sequence[tuple[*Ts]], *, seconds: float
+    ) -> list[R]:
         """Call one function with each of several argument lists, as one job."""
         try:
             async with asyncio.timeout(seconds), self._places:
-                answer = await self._in_turn(name, calls)
+                answer = await self._in_turn(function, calls)
         except TimeoutError:
             raise AdventError(
                 Code.TIMEOUT,
@@ -124,11 +130,11 @@ class Workers:
             raise answer
         return list(answer)
 
-    async def _in_turn(self, name: str, calls: Sequence[Sequence[Any]]) -> Any:
+    async def _in_turn(self, function: object, calls: Sequence[Sequence[Any]]) -> Any:
         loop = asyncio.get_running_loop()
         async with self._turns:
             worker = self._take()
-            job = loop.run_in_executor(self._threads, worker.exchange, name, calls)
+            job = loop.run_in_executor(self._threads, worker.exchange, function, calls)
             job.add_done_callback(lambda _: self._give_back(worker))
             try:
                 await asyncio.wait([job], timeout=_SLOW_SECONDS)

@@ -80,7 +80,7 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
 def _run(options: argparse.Namespace) -> int:
     try:
         with Advent(_lenient="lenient" in options) as advent:
-            _start_logging(advent.config.env.log_level())
+            _start_logging(advent.config.env.ADVENT_LOG_LEVEL)
             status = int(options.run(advent, options) or 0)
             sys.stdout.flush()
             return status

@@ -16,7 +16,7 @@ from mcp_front.api import Advent
 from mcp_front.cli.options import Commands, command, print_json
 
 if TYPE_CHECKING:
-    from mcp_front.batch.job import Job, JobReport
+    from mcp_front.batch.jobs.job import Job, JobReport
     from mcp_front.host import Host
 
 _STOP_SECONDS = 30
@@ -39,16 +39,17 @@ def add(commands: Commands) -> None:
 
 def run(advent: Advent, options: argparse.Namespace) -> int:
     async def work(host: Host) -> int:
-        from mcp_front.batch import jobs_file, running
+        from mcp_front.batch.jobs import loading
+        from mcp_front.batch.run import runner
         from mcp_front.cli.terminal import show_warnings
 
         def tell(report: JobReport) -> None:
             if options.json:
                 print_json(report.as_dict())
             else:
-                _show(report)
+                _show(report, said=loaded.warnings)
 
-        loaded = jobs_file.load(options.file.expanduser(), host.process)
+        loaded = loading.load(options.file.expanduser(), host.process)
         jobs = _chosen(loaded.jobs, options.job)
         show_warnings(loaded.warnings)
         if options.check:
@@ -57,9 +58,9 @@ def run(advent: Advent, options: argparse.Namespace) -> int:
             return await _test_notify(host, jobs, options.json)
         elif options.watch:
             scheduled = _scheduled(jobs)
-            await running.watch(host, scheduled, tell, lambda: _announce(scheduled))
+            await runner.watch(host, scheduled, tell, lambda: _announce(scheduled))
         else:
-            return int(any(each.failed for each in await running.run_once(host, jobs, tell)))
+            return int(any(each.failed for each in await runner.run_once(host, jobs, tell)))
         return 0
 
     status = _until_stopped(advent, work)
@@ -114,28 +115,28 @@ def _chosen(jobs: list[Job], names: list[str] | None) -> list[Job]:
 def _scheduled(jobs: list[Job]) -> list[Job]:
     from mcp_front.cli.terminal import show_warnings
 
-    if not any(job.schedule for job in jobs):
+    if not any(job.timetable for job in jobs):
         raise invalid(
             "--watch has nothing to do: no job has a schedule.",
             'Give a job one, such as schedule = "0 8 * * *", or leave out --watch.',
         )
     show_warnings(
-        f"{job.name} has no schedule, so it is not run." for job in jobs if not job.schedule
+        f"{job.name} has no schedule, so it is not run." for job in jobs if not job.timetable
     )
-    return [job for job in jobs if job.schedule]
+    return [job for job in jobs if job.timetable]
 
 
 async def _test_notify(host: Host, jobs: list[Job], as_json: bool) -> int:
-    from mcp_front.batch import delivery, notices
-    from mcp_front.batch.job import JobReport
+    from mcp_front.batch.jobs.job import JobReport
+    from mcp_front.batch.run import delivery, notices
     from mcp_front.cli.terminal import say
 
-    if not any(job.notify for job in jobs):
+    if not any(job.addresses for job in jobs):
         raise invalid("No job has a notify address.", 'Give one notify = ["https://…"].')
     status = 0
     for job in jobs:
         notice = notices.of_test(JobReport(job=job.name, started=now()))
-        for address in job.notify:
+        for address in job.addresses:
             error = await delivery.send(host, address, notice)
             status |= bool(error)
             if as_json:
@@ -147,7 +148,7 @@ async def _test_notify(host: Host, jobs: list[Job], as_json: bool) -> int:
 
 
 def _next_run(job: Job) -> str:
-    return job.schedule.after(datetime.now(job.zone)).isoformat() if job.schedule else ""
+    return job.timetable.after(datetime.now(job.zone)).isoformat() if job.timetable else ""
 
 
 def _announce(jobs: list[Job]) -> None:
@@ -165,26 +166,26 @@ def _describe(jobs: list[Job], as_json: bool) -> None:
         output = job.place(job.output, datetime.now(job.zone))
         if as_json:
             facts = {"job": job.name, "kind": job.kind, "output": str(output), "append": job.append}
-            facts |= {"notify": [each.name for each in job.notify]} if job.notify else {}
+            facts |= {"notify": [each.name for each in job.addresses]} if job.addresses else {}
             print_json(facts | ({"nextRun": due} if due else {}) | {"items": items})
             continue
         say(f"{job.name} ({job.kind})", "bold")
         more = f" and {len(items) - 3:,} more" if len(items) > 3 else ""
         say(", ".join(map(to_json, items[:3])) + more, indent=2)
         say(f"{'appends to' if job.append else 'replaces'} {output}", indent=2)
-        for address in job.notify:
+        for address in job.addresses:
             say(f"tells {address.name}", indent=2)
         if due:
             say(f"next run under --watch: {due}", indent=2)
 
 
-def _show(report: JobReport) -> None:
+def _show(report: JobReport, said: list[str]) -> None:
     from mcp_front.cli.terminal import note, say, show_warnings
 
     for failure in report.failures:
         subject = failure.get("query") or failure.get("url")
         note(f"{report.job}: {subject}: {failure['error']}", "yellow")
-    show_warnings(f"{report.job}: {warning}" for warning in report.warnings)
+    show_warnings(f"{report.job}: {each}" for each in report.warnings if each not in said)
     if report.failed:
         note(f"{report.started} {report.job} failed ({report.code}): {report.error}", "bold red")
         note(report.hint, "")

@@ -26,7 +26,6 @@ def add(commands: Commands) -> None:
         metavar="COOKIES",
         help="A Cookie header. Leave it out to read standard input, which no shell history keeps.",
     )
-    store.add_argument("--cookies", dest="named", help=argparse.SUPPRESS)
     store.add_argument("-f", "--file", type=Path, help="A cookies.txt or an extension's JSON.")
     listing = command(actions, "list", "Show domains, cookie names and ages.", run)
     listing.add_argument("domain", nargs="?", metavar="DOMAIN")
@@ -61,7 +60,7 @@ def run(advent: Advent, options: argparse.Namespace) -> int:
 def _pasted(options: argparse.Namespace) -> str:
     if options.file:
         return read_text(options.file, "The cookie file")
-    if (given := options.named or options.cookies) and given != "-":
+    if (given := options.cookies) and given != "-":
         return str(given) if "=" in given else read_text(Path(given), "The cookie file")
     if sys.stdin.isatty():
         import getpass

@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
+from advent_spiders.arguments import param_of
 from advent_spiders.calls.call import Call
 from advent_spiders.crawling.cluster import require_redis
-from advent_spiders.crawling.request import CONCURRENCY, USER_PARAMS, CrawlResult
-from advent_spiders.reading.document import NO_MATCH
+from advent_spiders.crawling.request import CrawlRequest, CrawlResult
 from mcp_front.api import Advent
 from mcp_front.cli.options import Commands, add_options, command, print_json
 from mcp_front.tools.crawl import USER_TOOL
@@ -20,22 +20,24 @@ from mcp_front.tools.crawl import USER_TOOL
 if TYPE_CHECKING:
     from mcp_front.host import Host
 
+_CONCURRENCY = param_of(CrawlRequest, "concurrency")
+
 
 def add(commands: Commands) -> None:
     parser = command(commands, "crawl", "Read a site into the library, and into files.", crawl)
     parser.add_argument("url", metavar="URL", help="Where to start.")
-    add_options(parser, USER_PARAMS, skip=("url",), short={"outputDir": "-o"})
+    add_options(parser, USER_TOOL.params, skip=("url",), short={"outputDir": "-o"})
     parser.set_defaults(resume=True)
 
     parser = command(commands, "worker", "Fetch pages for crawls that run with --redis.", worker)
     parser.add_argument("--redis", metavar="URL", required=True, help="The crawls' Redis server.")
-    parser.add_argument("--concurrency", metavar="N", help=CONCURRENCY.description)
+    parser.add_argument("--concurrency", metavar="N", help=_CONCURRENCY.description)
 
 
 def crawl(advent: Advent, options: argparse.Namespace) -> int:
     from mcp_front.cli.terminal import note
 
-    arguments = {param.name: getattr(options, param.name) for param in USER_PARAMS}
+    arguments = {param.name: getattr(options, param.name) for param in USER_TOOL.params}
     gc.set_threshold(20_000, 10, 10)  # as in the server: a page is many short-lived objects
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -56,7 +58,7 @@ def crawl(advent: Advent, options: argparse.Namespace) -> int:
 def worker(advent: Advent, options: argparse.Namespace) -> None:
     from mcp_front.cli.terminal import note
 
-    places = CONCURRENCY.read(options.concurrency, note) or CONCURRENCY.default
+    places = _CONCURRENCY.read(options.concurrency, note) or _CONCURRENCY.default
 
     async def serve(host: Host) -> None:
         require_redis()
@@ -127,7 +129,7 @@ def _show(result: CrawlResult, map_only: bool) -> None:
         note(f"error ({result.code}): {result.error}", "bold red")
         note(result.hint, "")
         return
-    if result.hint.startswith(NO_MATCH):
+    if result.unmatched:
         note(result.hint, "yellow")
     if result.searchable:
         note("Search them with: advent search -e library QUERY")

@@ -4,32 +4,31 @@ from __future__ import annotations
 
 import argparse
 
-from advent_spiders.calls import download_request, page_request
+from advent_spiders.calls.download_request import DownloadResult
 from advent_spiders.calls.replies import Batch, Failure, PageResult, Reply
 from mcp_front.api import Advent
 from mcp_front.cli.options import Commands, add_options, command, print_json, run_tool
-from mcp_front.tools import browser
+from mcp_front.tools import TOOLS
 
 _DIFF_STYLES = {"-": "red", "+": "green", "§": "bold cyan"}
 
 
 def add(commands: Commands) -> None:
+    params = TOOLS["get_page"].params
     parser = command(commands, "get", "Read pages as Markdown.", get)
-    parser.add_argument(
-        "addresses", nargs="+", metavar="URL", help=page_request.PARAMS[0].description
-    )
-    add_options(parser, page_request.PARAMS, skip=("url", "urls"), short={"outputFile": "-o"})
+    parser.add_argument("addresses", nargs="+", metavar="URL", help=params[0].description)
+    add_options(parser, params, skip=("url", "urls"), short={"outputFile": "-o"})
 
     parser = command(commands, "act", "Run steps in a browser and read the page.", act)
     parser.add_argument("url", metavar="URL")
-    add_options(parser, browser.TOOL.params, skip=("url", "action", "script"))
+    add_options(parser, TOOLS["browser"].params, skip=("url", "action", "script"))
 
     parser = command(commands, "download", "Save a file.", download)
     parser.add_argument("url", metavar="URL")
     parser.add_argument(
         "target", nargs="?", metavar="PATH", help="A file or folder. Default: here."
     )
-    add_options(parser, download_request.PARAMS, skip=("url",), short={"path": "-o"})
+    add_options(parser, TOOLS["download"].params, skip=("url",), short={"path": "-o"})
 
 
 def get(advent: Advent, options: argparse.Namespace) -> int:
@@ -45,7 +44,7 @@ def act(advent: Advent, options: argparse.Namespace) -> int:
 def download(advent: Advent, options: argparse.Namespace) -> int:
     from mcp_front.cli.terminal import say, show_warnings
 
-    def saved(result: download_request.DownloadResult) -> None:
+    def saved(result: DownloadResult) -> None:
         show_warnings(result.warnings)
         say(f"Saved {result.path} ({result.size:,} bytes, {result.content_type})")
 

@@ -5,15 +5,16 @@ from __future__ import annotations
 import argparse
 import os
 
-from advent_spiders.local.request import PARAMS, LocalResult
+from advent_spiders.local.request import LocalResult
 from mcp_front.api import Advent
 from mcp_front.cli.options import Commands, add_options, command, run_tool
+from mcp_front.tools.local import TOOL
 
 
 def add(commands: Commands) -> None:
     parser = command(commands, "local", "Find files on this computer.", run)
-    parser.add_argument("words", nargs="+", metavar="QUERY", help=PARAMS[0].description)
-    add_options(parser, PARAMS, skip=("query",), short={"maxResults": "-n"})
+    parser.add_argument("words", nargs="+", metavar="QUERY", help=TOOL.params[0].description)
+    add_options(parser, TOOL.params, skip=("query",), short={"maxResults": "-n"})
 
 
 def run(advent: Advent, options: argparse.Namespace) -> int:

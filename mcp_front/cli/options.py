@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import argparse
-import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from advent_spiders.calls.arguments import Param
+from advent_spiders.arguments import Param
 from advent_spiders.calls.call import Call
 from advent_spiders.calls.replies import Reply, on_one_line, to_json
 from mcp_front.api import Advent
@@ -45,7 +44,7 @@ def add_options(
     for param in params:
         if param.name in skip:
             continue
-        flags = ["--" + re.sub("([A-Z])", r"-\1", param.name).lower()]
+        flags = ["--" + param.field_name.replace("_", "-")]
         flags[:0] = [short[param.name]] if short and param.name in short else []
         how: dict[str, Any] = {"metavar": "N" if param.type in ("integer", "number") else "TEXT"}
         if param.type == "boolean":

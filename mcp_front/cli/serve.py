@@ -4,23 +4,14 @@ from __future__ import annotations
 
 import argparse
 import gc
+import os
 import sys
-from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec, module_from_spec
-from types import ModuleType
 from typing import Any, NoReturn
 
 from mcp_front.api import Advent
 from mcp_front.cli.options import Commands, command
-
-_FOR_HTTP = (
-    *("starlette.applications", "starlette.routing", "mcp.server.transport_security"),
-    *("starlette.middleware", "starlette.middleware.authentication"),
-    *("mcp.server.streamable_http", "mcp.server.streamable_http_manager"),
-    *("mcp.server.auth.provider", "mcp.server.auth.routes", "mcp.server.auth.settings"),
-    *("mcp.server.auth.middleware.auth_context", "mcp.server.auth.middleware.bearer_auth"),
-)
 
 
 def add(commands: Commands) -> None:
@@ -35,11 +26,12 @@ def run(advent: Advent, options: argparse.Namespace) -> NoReturn:
 
     # The SDK defines hundreds of models, for three revisions; build only those that get used.
     pydantic.BaseModel.model_config["defer_build"] = True
+    # The same for its unions. If pydantic renames this, they are only built sooner.
+    setattr(pydantic.TypeAdapter, "_defer_build", True)  # noqa: B010
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # finding them reads every package
     # Its packages import the client and the high-level server, which we never use.
     _postpone("mcp")
     _postpone("mcp.server")
-    if not options.http:
-        _import_without_http("mcp.server.lowlevel.server")
     from mcp_front.server import serve_stdio
 
     gc.freeze()
@@ -50,20 +42,6 @@ def run(advent: Advent, options: argparse.Namespace) -> NoReturn:
 
         serve_http(advent, options.http)
     serve_stdio(advent)
-
-
-def _import_without_http(name: str) -> None:
-    """The SDK's server imports a web framework and OAuth, which only its HTTP app calls."""
-    blank = ModuleType("left_out")
-    vars(blank)["__getattr__"] = lambda _: None
-    unused = [each for each in _FOR_HTTP if each not in sys.modules]
-    sys.modules.update(dict.fromkeys(unused, blank))
-    with suppress(
-        TypeError, AttributeError
-    ):  # a later SDK that needs them is then imported as usual
-        import_module(name)
-    for each in unused:
-        del sys.modules[each]
 
 
 def _postpone(name: str) -> None:

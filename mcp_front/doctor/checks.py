@@ -10,18 +10,18 @@ from urllib.parse import urlsplit
 
 from advent_spiders import catalog
 from advent_spiders.core.process import Process
+from advent_spiders.engine_names import switched_off
 from advent_spiders.environment.config import MEGABYTE
 from advent_spiders.environment.userfiles import make_private_folder
 from advent_spiders.errors import AdventError
 from advent_spiders.local.everything import find_program
 from advent_spiders.local.scope import Scope
-from advent_spiders.network.routes import usable_proxy
+from advent_spiders.network.routes import FIX_PROXY, usable_proxy
 from advent_spiders.query import Query
-from advent_spiders.roster import switched_off
 from advent_spiders.searching.choice import choose, usable
 from advent_spiders.searching.engram import engram_command
 from advent_spiders.services.deepseek import KEY, BackEnd
-from advent_spiders.stores.cookie_text import KEY_COOKIES
+from advent_spiders.stores.cookies.parsing import KEY_COOKIES
 from mcp_front.doctor.replies import Check, problem, warning
 from mcp_front.doctor.status import proxy_state
 from mcp_front.doctor.variables import check_variables
@@ -84,7 +84,7 @@ def _engines(process: Process) -> Iterator[Check]:
         message = f"The plug-in {point} could not be loaded: {error!r}."
         yield problem("engines", message, "Repair or uninstall its package.")
     known = {name for engine in engines.values() for name in (engine.name, *engine.aliases)}
-    for name in env.names("ALLOWED_SEARCH_ENGINES"):
+    for name in env.ALLOWED_SEARCH_ENGINES:
         if name not in known:
             message = f"ALLOWED_SEARCH_ENGINES names {name!r}, which is no engine."
             yield problem("engines", message, "`advent engines` lists their names.")
@@ -111,28 +111,29 @@ def _engines(process: Process) -> Iterator[Check]:
 
 def _proxy(process: Process) -> Iterator[Check]:
     state, routes = proxy_state(process), process.routes
-    fix = "Start the proxy, or correct PROXY_URL (or HTTP_PROXY, HTTPS_PROXY, ALL_PROXY)."
     if not routes.configured:
         why = "None is set" if routes.enabled else "USE_PROXY or ENABLE_STATIC_PROXY turns it off"
         yield Check(subject="proxy", message=f"{why}, so requests go directly.")
         return
     if not (proxy := usable_proxy(routes.configured)):
         message = f"{state.url} is not an http, https or socks5 address."
-        yield problem("proxy", message, "Write it like PROXY_URL=http://127.0.0.1:7890.")
+        yield problem("proxy", message, "Write it like HTTPS_PROXY=http://127.0.0.1:7890.")
         return
     parts = urlsplit(proxy)
     port = parts.port or (443 if parts.scheme == "https" else 1080)  # curl's defaults
     try:
         socket.create_connection((parts.hostname, port), _CONNECT_SECONDS).close()
     except (OSError, UnicodeError):
-        outcome = "fail (ADVENT_PROXY_STRICT)" if routes.strict else "go directly instead"
-        yield problem("proxy", f"{state.url} takes no connection, so requests {outcome}.", fix)
+        outcome = "go directly (ADVENT_PROXY_STRICT=0)" if routes.may_bypass else "fail"
+        yield problem(
+            "proxy", f"{state.url} takes no connection, so requests {outcome}.", FIX_PROXY
+        )
     else:
         yield Check(subject="proxy", message=f"{state.url} takes connections.")
 
 
 def _certificates(process: Process) -> Iterator[Check]:
-    if path := process.config.env.path("SSL_CERT_FILE"):
+    if path := process.config.env.SSL_CERT_FILE:
         process.part(Authorities)
         yield Check(subject="certificates", message=f"The authorities in {path} are trusted too.")
     if process.config.ignore_ssl_errors:
@@ -144,7 +145,7 @@ def _certificates(process: Process) -> Iterator[Check]:
 
 
 def _browser(process: Process) -> Iterator[Check]:
-    chosen = process.config.env.text("ADVENT_BROWSER")
+    chosen = process.config.env.ADVENT_BROWSER
     if not (trouble := browser_problem(process.config)):
         yield Check(subject="browser", message=find_browser(process.config))
     elif chosen.lower() == "none":
@@ -191,7 +192,7 @@ def _local(process: Process) -> Iterator[Check]:
         message = f"ADVENT_LOCAL_ROOTS names {name}, which is not a folder."
         yield problem("local", message, "Correct it, or leave it out.")
     roots = ", ".join(map(str, scope.roots))
-    if process.config.env.text("EVERYTHING_ES_PATH"):
+    if process.config.env.EVERYTHING_ES_PATH:
         program = find_program(process.config)
         yield Check(subject="local", message=f"{program} searches {roots or 'every drive'}.")
     elif roots:
@@ -199,7 +200,7 @@ def _local(process: Process) -> Iterator[Check]:
 
 
 def _engram(process: Process) -> Iterator[Check]:
-    if process.config.env.flag("ADVENT_ENGRAM_ENABLED", False):
+    if process.config.env.ADVENT_ENGRAM_ENABLED:
         yield Check(
             subject="engram", message=f"It is started by {engram_command(process.config)[0]}."
         )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -14,12 +15,15 @@ from pathlib import Path
 from typing import Any
 
 from advent_spiders.calls.replies import Reply
-from advent_spiders.environment.config import ALIASES, Config
-from advent_spiders.environment.known_settings import setting_named
+from advent_spiders.environment.config import Config
+from advent_spiders.environment.known_settings import ALIASES, setting_named
 
 NAME = "advent"
 _ROOT = Path(__file__).parents[2]
 _CARRIED = ("ADVENT_HOME", "ADVENT_ENV_FILE")
+_PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "PROXY_URL", "AGG_PROXY")
+_ROUTES = ("NO_PROXY", "DIRECT_DOMAINS", "ADVENT_PROXY_STRICT", "USE_PROXY", "ENABLE_STATIC_PROXY")
+_HIDDEN = "***"
 _DESKTOP_FOLDERS = {
     "win32": "%APPDATA%\\Claude\\",
     "darwin": "~/Library/Application Support/Claude/",
@@ -53,6 +57,9 @@ def setup(client: str, config: Config) -> Setup:
     command, env = _launcher()
     env |= {name: str(path) for name in _CARRIED if (path := config.env.path(name))}
     reply = Setup(client=client, files=list(CLIENTS[client]), command=command, config="")
+    env |= (proxies := _shells_proxies())
+    if any(_HIDDEN in value for value in proxies.values()):
+        reply.notes.append(f"Put the proxy's user name and password in place of {_HIDDEN}.")
     if client == "vscode":
         env["ADVENT_REPLY_BYTES"] = "8000"
         reply.notes.append(
@@ -62,7 +69,7 @@ def setup(client: str, config: Config) -> Setup:
         join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
         reply.add_command = join([client.removesuffix("-code"), "mcp", "add", NAME, "--", *command])
     settings_file = config.env_file or config.home / ".env"
-    here = [n for n, v in os.environ.items() if v and setting_named(n) and n not in _CARRIED]
+    here = [n for n, v in os.environ.items() if v and setting_named(n) and n not in env]
     names = ", ".join(sorted({ALIASES.get(name, name) for name in here}))
     reply.notes.append(
         f"A client may not pass on your shell's variables: put keys and other settings in "
@@ -72,6 +79,14 @@ def setup(client: str, config: Config) -> Setup:
         reply.notes.append("`advent setup skill` prints a skill that teaches the command line.")
     reply.config = _toml(command, env) if client == "codex" else _json(client, command, env)
     return reply
+
+
+def _shells_proxies() -> dict[str, str]:
+    """A client that dropped these would have the server connect directly."""
+    given = {n: v for n, v in os.environ.items() if v and ALIASES.get(n, n) in _PROXIES + _ROUTES}
+    if not any(ALIASES.get(name, name) in _PROXIES for name in given):
+        return {}
+    return {n: re.sub(r"^(\w+://)?.*@", rf"\1{_HIDDEN}@", v) for n, v in given.items()}
 
 
 def _launcher() -> tuple[list[str], dict[str, str]]:

@@ -18,7 +18,7 @@ from advent_spiders.environment.secrets import Secrets
 from advent_spiders.environment.userfiles import make_private_folder
 from advent_spiders.errors import invalid
 from advent_spiders.network.statuses import header
-from advent_spiders.stores.cookie_text import header_pairs
+from advent_spiders.stores.cookies.parsing import header_pairs
 from mcp_front.doctor.replies import Probe
 
 Exchange = tuple[Request, Response]

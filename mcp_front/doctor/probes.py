@@ -23,7 +23,7 @@ from advent_spiders.searching.choice import Engine, usable
 from advent_spiders.searching.engram import Engram
 from advent_spiders.searching.judging import judge
 from advent_spiders.site_spider import SiteSpider
-from advent_spiders.stores.cookie_text import KEY_COOKIES
+from advent_spiders.stores.cookies.parsing import KEY_COOKIES
 from advent_spiders.urls import host_of, registered_domain
 from mcp_front.doctor.evidence import Evidence, Exchange
 from mcp_front.doctor.replies import OK, SKIPPED, Probe
@@ -104,7 +104,7 @@ class Prober:
         if engine.spends(self._process) and not self._paid:
             return Probe(verdict=SKIPPED, detail="It spends quota, so it is asked only with paid.")
         spider = await self._host.spider(engine, call)
-        query = Query(engine.probe, _RESULTS, use_cache=False)
+        query = Query(engine.probe, limit=_RESULTS, use_cache=False)
         answer = await self._process.part(Asker).ask(spider, query, wake=True)
         if engine.scraped and any(each.standing for each in judge(query, [answer])):
             raise AdventError(Code.UNRELATED, f"Its results are not about {query.text!r}.")

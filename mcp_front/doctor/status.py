@@ -12,12 +12,12 @@ from advent_spiders import catalog
 from advent_spiders.calls.call import Call
 from advent_spiders.calls.replies import json_size
 from advent_spiders.core.process import Process
+from advent_spiders.engine_names import switched_off
 from advent_spiders.environment.config import Config
 from advent_spiders.network.routes import shown_proxy
-from advent_spiders.roster import switched_off
 from advent_spiders.searching.asking import Asker
 from advent_spiders.searching.choice import Engine
-from advent_spiders.stores.cookie_text import KEY_COOKIES
+from advent_spiders.stores.cookies.parsing import KEY_COOKIES
 from mcp_front.doctor.probes import Prober
 from mcp_front.doctor.replies import BrowserState, EngineState, ProxyState, StatusResult, Trouble
 from mcp_front.host import Host
@@ -82,7 +82,7 @@ def proxy_state(process: Process) -> ProxyState:
         return ProxyState(state="none")
     shown = process.secrets.mask(shown_proxy(proxy))
     if routes.configured:
-        return ProxyState(state="configured", url=shown, strict=routes.strict)
+        return ProxyState(state="configured", url=shown, strict=not routes.may_bypass)
     return ProxyState(state="found", url=shown)
 
 

@@ -5,17 +5,20 @@ from __future__ import annotations
 import difflib
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from advent_spiders import catalog
 from advent_spiders.core.process import Process
-from advent_spiders.environment.config import ALIASES, SECRET_NAME, Config, Variables
+from advent_spiders.environment.config import Config
 from advent_spiders.environment.known_settings import (
+    ALIASES,
+    SECRET_NAME,
     SETTINGS,
     SWITCH,
     SYSTEM,
-    Setting,
     setting_named,
 )
+from advent_spiders.environment.variables import Secret, Setting, Text, Variables
 from advent_spiders.errors import AdventError
 from mcp_front.doctor.replies import Check, SettingInEffect, problem, warning
 
@@ -24,13 +27,13 @@ _OUR_PREFIXES = ("ADVENT_", "AGG_")
 _SHORTEST_GUESSED = 9
 
 
-def _setting(name: str) -> Setting | None:
+def _setting(name: str) -> Setting[Any] | None:
     """Ours, or one that a plug-in declares."""
     if known := setting_named(name):
         return known
     if name in _declared():
         secret = any(map(SECRET_NAME.search, name.split("_")))
-        return Setting(name, "", "", "secret" if secret else "text")
+        return Secret("") if secret else Text("")
     return None
 
 
@@ -43,7 +46,7 @@ def in_effect(process: Process) -> list[SettingInEffect]:
     env, in_file, shown = process.config.env, process.config.in_file, []
     for name in sorted(env.values):
         if (setting := _setting(name)) and env.text(name) and name not in ALIASES:
-            value = "***" if setting.kind == "secret" else _without_credentials(env.text(name))
+            value = "***" if isinstance(setting, Secret) else _without_credentials(env.text(name))
             spellings = (name, *(alias for alias in ALIASES if ALIASES[alias] == name))
             from_file = any(in_file.get(each) == env.values[name] for each in spellings)
             source = "settings file" if from_file else "environment"
@@ -85,14 +88,9 @@ def check_variables(process: Process) -> Iterator[Check]:
 
 def _check_value(name: str, config: Config) -> Iterator[Check]:
     """Most settings are read on first use, which would be the first that the user heard of it."""
-    setting, env = setting_named(name), Variables(config.env.values)
     try:
-        if setting and setting.kind == "flag":
-            env.flag(name, False)
-        elif setting and setting.kind == "number":
-            env.number(name, setting.least, setting.least)
-        elif name == "ADVENT_LOG_LEVEL":
-            env.log_level()
+        if setting := setting_named(name):
+            setting.read(Variables(config.env.values), name)
     except AdventError as error:
         yield Check.of("settings", error)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Any
 
 from advent_spiders.environment.config import Config
 from advent_spiders.errors import AdventError, invalid
@@ -22,7 +23,7 @@ from mcp_front.tools import (
 )
 
 # Clients cache the list, so its order stays the same.
-TOOLS: dict[str, Tool] = {
+TOOLS: dict[str, Tool[Any]] = {
     module.TOOL.name: module.TOOL
     for module in (
         web,
@@ -59,9 +60,9 @@ def unknown_tool(name: str, among: Iterable[str]) -> AdventError:
     return invalid(f"There is no tool {name[:40]!r} here; the tools are: {', '.join(among)}.")
 
 
-def offered(config: Config) -> dict[str, Tool]:
+def offered(config: Config) -> dict[str, Tool[Any]]:
     """The tools that an agent may call."""
-    wanted = config.env.names("ADVENT_TOOLS")
+    wanted = config.env.ADVENT_TOOLS
     if unknown := [name for name in wanted if name not in TOOLS]:
         raise invalid(
             f"ADVENT_TOOLS names {unknown[0]!r}, but the tools are: {', '.join(TOOLS)}.",

@@ -6,24 +6,46 @@ import json
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from advent_spiders.calls.arguments import Param
+from advent_spiders.arguments import arg, params_of
 from advent_spiders.calls.call import Call
-from advent_spiders.calls.page_request import MAX_URL_CHARS, PARAMS, web_url
+from advent_spiders.calls.page_request import MAX_URL_CHARS, PageArguments, PageRequest, web_url
 from advent_spiders.calls.replies import Failure, Reply, json_size, to_json
-from advent_spiders.calls.steps import STEPS
+from advent_spiders.calls.steps import MAX_STEPS, STEP_SCHEMA, Step, read_steps
 from advent_spiders.errors import invalid
 from advent_spiders.urls import page_address
 from mcp_front.tool import Tool
 
 if TYPE_CHECKING:
     from mcp_front.host import Host
-    from mcp_front.tasks import Job
+    from mcp_front.tasks import Work
 
 # `act` takes these too. A refid offers the same, so the schema is spared them.
 _READING = (
     *("format", "includeLinks", "select", "fields", "expand", "screenshot", "maxLength"),
     *("highlights", "maxHighlights", "find", "regex", "matchCase"),
 )
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Browsing:
+    action: str = arg("", "What to do.", choices=("act", "eval", "login"))
+    url: str = arg("", "The page to open.", most=MAX_URL_CHARS, required=True)
+    steps: tuple[Step, ...] = arg(
+        (),
+        f"For act: up to {MAX_STEPS}. target is a visible label, a name or CSS. text is what to "
+        "type, the option, the key, or the text or seconds to wait for.",
+        reader=read_steps,
+        items=STEP_SCHEMA,
+    )
+    script: str = arg("", "For eval: an expression or a function.", most=100_000, verbatim=True)
+    wait_seconds: float | None = arg(
+        None, "The longest to wait. Default 600 for login.", least=1, most=1800
+    )
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class BrowserArguments(_Browsing, PageArguments):
+    pass
 
 
 @dataclass(kw_only=True)
@@ -39,34 +61,33 @@ class EvalResult(Reply):
         return super().as_dict() | {"result": self.result}
 
 
-async def run(host: Host, values: dict[str, Any], call: Call) -> Reply:
-    url = web_url(values["url"])
-    if (values["action"] or ("eval" if values["script"] else "")) == "eval":
-        return await _evaluate(host, url, values["script"], call.part(values["waitSeconds"]))
-    if (values["action"] or ("act" if values["steps"] else "")) == "act":
-        return await _act(host, url, values, call)
-    if not values["action"]:
+async def run(host: Host, arguments: BrowserArguments, call: Call) -> Reply:
+    url = web_url(arguments.url)
+    if (arguments.action or ("eval" if arguments.script else "")) == "eval":
+        return await _evaluate(host, url, arguments.script, call.part(arguments.wait_seconds))
+    if (arguments.action or ("act" if arguments.steps else "")) == "act":
+        return await _act(host, url, arguments, call)
+    if not arguments.action:
         raise invalid("action is required: act, eval or login.")
 
     from mcp_front.logins import sign_in
     from mcp_front.tasks import Tasks
 
-    seconds = values["waitSeconds"] or host.config.env.number("INTERVENTION_TIMEOUT_SECONDS", 600)
+    seconds = arguments.wait_seconds or host.config.env.INTERVENTION_TIMEOUT_SECONDS
 
-    async def login(job: Job) -> Reply:
+    async def login(job: Work) -> Reply:
         return await sign_in(host.process, url, job.call, seconds)
 
     return await host.process.part(Tasks).run("browser", call, login)
 
 
-async def _act(host: Host, url: str, values: dict[str, Any], call: Call) -> Reply:
+async def _act(host: Host, url: str, arguments: BrowserArguments, call: Call) -> Reply:
     from advent_spiders.fetching.page import PageSpider
 
-    if not values["steps"]:
+    if not arguments.steps:
         raise invalid("steps is required for act.", 'Such as [{"do":"click","target":"Next"}].')
-    options = {param.name: param.default for param in PARAMS} | values
-    spider = await host.spider(PageSpider, call)
-    [reply] = await spider.get_all([url], options | {"timeout": values["waitSeconds"]})
+    request = PageRequest.of(url, arguments, timeout=arguments.wait_seconds)
+    reply = await (await host.spider(PageSpider, call)).get(request, call)
     if isinstance(reply, Failure):  # whose details quote the page
         reply.error.details = json.loads(
             host.process.secrets.mask_page(to_json(reply.error.details))
@@ -74,7 +95,7 @@ async def _act(host: Host, url: str, values: dict[str, Any], call: Call) -> Repl
     return reply
 
 
-async def _evaluate(host: Host, url: str, script: str | None, call: Call) -> EvalResult:
+async def _evaluate(host: Host, url: str, script: str, call: Call) -> EvalResult:
     from scrapy import Request
 
     from advent_spiders.fetching.page import PageSpider
@@ -82,8 +103,8 @@ async def _evaluate(host: Host, url: str, script: str | None, call: Call) -> Eva
 
     if not script:
         raise invalid("script is required for eval.", "Give JavaScript, such as document.title.")
-    logins = host.config.env.flag("ADVENT_ALLOW_EVAL_WITH_LOGINS", False)
-    meta = {"render": "always", "script": script, "logins": logins, "ladder": False}
+    logins = host.config.env.ADVENT_ALLOW_EVAL_WITH_LOGINS
+    meta = {"render": "always", "script": script, "logins": logins, "ladder": False, "given": True}
     spider = await host.spider(PageSpider, call)
     response = await spider.download(Request(url, meta=meta))
     if (verdict := classify(response)).kind in ("bot wall", "captcha", "login wall"):
@@ -117,26 +138,16 @@ TOOL = Tool(
     "eval: run JavaScript and return its value. Both start afresh, without the user's logins. "
     "login: open a window where the user signs in or solves a captcha; get_page then uses its "
     "cookies.",
-    (
-        Param("action", "string", "What to do.", choices=("act", "eval", "login")),
-        Param("url", "string", "The page to open.", most=MAX_URL_CHARS, required=True),
-        STEPS,
-        Param(
-            "script",
-            "string",
-            "For eval: an expression or a function.",
-            most=100_000,
-            verbatim=True,
-        ),
-        Param(
-            "waitSeconds",
-            "number",
-            "The longest to wait. Default 600 for login.",
-            least=1,
-            most=1800,
-        ),
-        *(replace(param, listed=False) for param in PARAMS if param.name in _READING),
-    ),
+    BrowserArguments,
     run,
     read_only=False,
+    destructive=True,
+    only=(
+        *params_of(_Browsing),
+        *(
+            replace(each, listed=False)
+            for each in params_of(PageArguments)
+            if each.name in _READING
+        ),
+    ),
 )

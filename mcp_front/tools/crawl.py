@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from advent_spiders.arguments import taken_from
 from advent_spiders.calls.call import Call
 from advent_spiders.calls.replies import Reply
-from advent_spiders.crawling.request import PARAMS, USER_PARAMS, CrawlRequest
+from advent_spiders.crawling.request import CrawlArguments, CrawlRequest
 from mcp_front.tool import Tool
 
 if TYPE_CHECKING:
     from mcp_front.host import Host
-    from mcp_front.tasks import Job
+    from mcp_front.tasks import Work
 
 
-async def run(host: Host, values: dict[str, Any], call: Call) -> Reply:
+async def run(host: Host, arguments: CrawlArguments, call: Call) -> Reply:
     from advent_spiders.crawling.crawl import Crawl
     from mcp_front.tasks import Tasks
 
     # An agent cannot give `resume`. Without a library, the earlier pages would be lost.
-    request = CrawlRequest.of({"resume": host.config.library or None} | values)
+    resume = getattr(arguments, "resume", host.config.library or None)
+    request = taken_from(arguments, CrawlRequest, resume=resume)
 
-    async def crawl(job: Job) -> Reply:
+    async def crawl(job: Work) -> Reply:
         crawl = Crawl(request, job.call)
         job.so_far = crawl.so_far
         return await host.crawl(crawl)
@@ -36,10 +38,10 @@ TOOL = Tool(
     "Read many pages of one site, such as its documentation, by following links, sitemaps and "
     "llms.txt within robots.txt. Returns a refid for each page, not its text; then search them "
     'offline with web (engines: ["library"]). A long crawl returns a taskId.',
-    PARAMS,
+    CrawlArguments,
     run,
     read_only=False,
 )
 
-USER_TOOL = replace(TOOL, params=USER_PARAMS)
+USER_TOOL = replace(TOOL, arguments=CrawlRequest)
 """With the options that only the user may choose. Never offered to an agent."""

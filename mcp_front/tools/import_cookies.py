@@ -2,29 +2,41 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from advent_spiders.calls.arguments import Param
+from advent_spiders.arguments import arg
 from advent_spiders.calls.call import Call
 from advent_spiders.calls.page_request import web_url
 from advent_spiders.calls.replies import Reply
-from advent_spiders.stores.cookie_text import cookie_domain
 from mcp_front.tool import Tool
 
 if TYPE_CHECKING:
     from mcp_front.host import Host
-    from mcp_front.tasks import Job
+    from mcp_front.tasks import Work
 
 
-async def run(host: Host, values: dict[str, Any], call: Call) -> Reply:
+@dataclass(frozen=True)
+class ImportArguments:
+    domains: Sequence[str] = arg((), "1-5, such as bilibili.com.", most=5, required=True)
+    login_url: str = arg("", "The page to open. Default: the domain's home page.")
+    wait_seconds: float = arg(
+        90, "For the login. Default 90; 0 opens no window.", least=0, most=300
+    )
+    keep_open: bool = arg(False, "Leave the window open afterwards.")
+
+
+async def run(host: Host, arguments: ImportArguments, call: Call) -> Reply:
+    from advent_spiders.stores.cookies.parsing import cookie_domain
     from mcp_front.logins import import_domains
     from mcp_front.tasks import Tasks
 
-    domains = list(dict.fromkeys(map(cookie_domain, values["domains"])))
-    url = values["loginUrl"] and web_url(values["loginUrl"])
+    domains = list(dict.fromkeys(map(cookie_domain, arguments.domains)))
+    url = arguments.login_url and web_url(arguments.login_url)
 
-    async def work(job: Job) -> Reply:
-        seconds, keep_open = values["waitSeconds"], values["keepOpen"]
+    async def work(job: Work) -> Reply:
+        seconds, keep_open = arguments.wait_seconds, arguments.keep_open
         return await import_domains(host.process, domains, url, job.call, seconds, keep_open)
 
     return await host.process.part(Tasks).run("import_cookies", call, work)
@@ -35,20 +47,8 @@ TOOL = Tool(
     "Import logins",
     "Store logins from Advent's own browser profile, opening a window only if the user must sign "
     "in first.",
-    (
-        Param("domains", "array", "1-5, such as bilibili.com.", most=5, required=True),
-        Param("loginUrl", "string", "The page to open. Default: the domain's home page."),
-        Param(
-            "waitSeconds",
-            "number",
-            "For the login. Default 90; 0 opens no window.",
-            90,
-            least=0,
-            most=300,
-        ),
-        Param("keepOpen", "boolean", "Leave the window open afterwards.", False),
-    ),
+    ImportArguments,
     run,
     read_only=False,
-    set_up=lambda config: config.env.flag("ADVENT_ALLOW_COOKIE_IMPORT", False),
+    set_up=lambda config: config.env.ADVENT_ALLOW_COOKIE_IMPORT,
 )

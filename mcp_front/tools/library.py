@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from advent_spiders.calls.arguments import Param
+from advent_spiders.arguments import arg
 from advent_spiders.calls.call import Call
 from advent_spiders.calls.replies import KEEP, Reply, json_size
 from advent_spiders.errors import invalid
-from advent_spiders.query import Site
+from advent_spiders.filters import Site
 from advent_spiders.urls import host_of
 from mcp_front.tool import Tool
 
@@ -37,10 +37,16 @@ class LibraryResult(Reply):
     sites: list[HeldSite] | None = field(default=None, metadata=KEEP)
 
 
-async def run(host: Host, values: dict[str, Any], call: Call) -> Reply:
-    library, named = host.process.library, values["site"]
+@dataclass(frozen=True)
+class LibraryArguments:
+    action: str = arg("list", "Default list.", choices=("list", "forget"))
+    site: str = arg("", "example.org, or example.org/path.", most=2000, aliases=("url", "domain"))
+
+
+async def run(host: Host, arguments: LibraryArguments, call: Call) -> Reply:
+    library, named = host.process.library, arguments.site
     wanted = _matcher(named) if named else None
-    if values["action"] == "forget":
+    if arguments.action == "forget":
         if not wanted:
             raise invalid("site is required to forget.", "Give one such as example.org/docs.")
         removed = await library.forget(wanted)
@@ -81,16 +87,7 @@ TOOL = Tool(
     "library",
     "List or forget kept pages",
     "List the sites whose pages are kept, or forget one.",
-    (
-        Param("action", "string", "Default list.", "list", choices=("list", "forget")),
-        Param(
-            "site",
-            "string",
-            "example.org, or example.org/path.",
-            most=2000,
-            aliases=("url", "domain"),
-        ),
-    ),
+    LibraryArguments,
     run,
     read_only=False,
     destructive=True,

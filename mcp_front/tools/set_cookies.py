@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import asyncio
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from advent_spiders.calls.arguments import Param
+from advent_spiders.arguments import arg
 from advent_spiders.calls.call import Call
 from advent_spiders.calls.replies import KEEP, Reply
 from advent_spiders.errors import invalid
-from advent_spiders.stores.cookie_text import KEY_COOKIES, cookie_domain, parse_pasted
 from mcp_front.tool import Tool
 
 if TYPE_CHECKING:
@@ -36,25 +35,47 @@ class CookiesResult(Reply):
     warnings: list[str] = field(default_factory=list)
 
 
-async def run(host: Host, values: dict[str, Any], call: Call) -> Reply:
-    process, action, named = host.process, values["action"], values["domain"]
+@dataclass(frozen=True)
+class CookiesArguments:
+    domain: str = arg(
+        "", "Such as zhihu.com, or sogou. With clear, * is all.", most=2000, aliases=("site",)
+    )
+    cookies: str = arg(
+        "",
+        "A Cookie header, a cookies.txt or a browser extension's JSON.",
+        most=4_000_000,
+        verbatim=True,
+    )
+    action: str = arg("set", "Default set.", choices=("set", "list", "clear"), after="")
+
+
+async def run(host: Host, arguments: CookiesArguments, call: Call) -> Reply:
+    from advent_spiders.stores.cookies import parsing
+
+    process, action, named = host.process, arguments.action, arguments.domain
     if action == "list":
-        return _list(process, cookie_domain(named) if named and named != "*" else "", call)
-    if not named and action == "set" and "SNUID=" in (values["cookies"] or ""):
+        return _list(process, parsing.cookie_domain(named) if named and named != "*" else "", call)
+    if not named and action == "set" and "SNUID=" in arguments.cookies:
         named = "sogou"  # as in advent-999-search-mcp, where it is the default
     if not named:
         raise invalid(f"domain is required to {action} cookies.", "Give one such as zhihu.com.")
     if action == "clear":
-        return await _clear(process, named if named == "*" else cookie_domain(named), call)
-    if not values["cookies"]:
+        from mcp_front.logout import log_out
+
+        removed = await log_out(
+            process, named if named == "*" else parsing.cookie_domain(named), call
+        )
+        return CookiesResult(removed=removed, warnings=call.warnings)
+    if not arguments.cookies:
         raise invalid("cookies is required.", "Give the Cookie header: name=value; name=value.")
 
-    domain = cookie_domain(named)
-    cookies, notes = parse_pasted(values["cookies"], domain)
-    stored = await asyncio.to_thread(process.cookies.put, domain, cookies, "paste")
+    domain = parsing.cookie_domain(named)
+    cookies, notes = parsing.parse_pasted(arguments.cookies, domain)
+    http = parsing.is_for_http(arguments.cookies, named)
+    stored = await asyncio.to_thread(process.cookies.put, domain, cookies, "paste", http)
     if dropped := sum(cookie.name not in stored for cookie in cookies):
         notes.append(f"{dropped} cookies that Sogou does not need were left out.")
-    if missing := [name for name in KEY_COOKIES.get(domain, ()) if name not in stored]:
+    if missing := [name for name in parsing.KEY_COOKIES.get(domain, ()) if name not in stored]:
         notes.append(f"{domain} also needs {' and '.join(missing)}.")
     return CookiesResult(domain=domain, stored=stored, warnings=call.warnings + notes)
 
@@ -74,43 +95,12 @@ def _list(process: Process, only: str, call: Call) -> CookiesResult:
     )
 
 
-async def _clear(process: Process, domain: str, call: Call) -> CookiesResult:
-    from advent_spiders.stores.logins import forget_login
-    from mcp_front.tasks import Tasks
-
-    seeded = process.cookies.seeded_domains
-    removed = await asyncio.to_thread(process.cookies.clear, domain)
-    await asyncio.to_thread(forget_login, process.config.home, domain)
-    await process.library.forget_logins([domain])
-    for name in removed:
-        await process.part(Tasks).store.forget_searches_of(name)
-    if seeded & set(removed):
-        call.warn("FETCH_COOKIES will bring some of these back at the next start.")
-    return CookiesResult(removed=removed, warnings=call.warnings)
-
-
 TOOL = Tool(
     "set_cookies",
     "Store cookies",
     "Store, list or clear the user's login and captcha cookies. They go only to their own domain, "
     "apply at once, and are never shown.",
-    (
-        Param("action", "string", "Default set.", "set", choices=("set", "list", "clear")),
-        Param(
-            "domain",
-            "string",
-            "Such as zhihu.com, or sogou. With clear, * is all.",
-            most=2000,
-            aliases=("site",),
-        ),
-        Param(
-            "cookies",
-            "string",
-            "A Cookie header, a cookies.txt or a browser extension's JSON.",
-            most=4_000_000,
-            verbatim=True,
-        ),
-    ),
+    CookiesArguments,
     run,
     read_only=False,
     destructive=True,

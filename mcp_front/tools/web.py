@@ -6,51 +6,54 @@ import asyncio
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from advent_spiders.calls.arguments import one_or_many
+from advent_spiders.arguments import one_or_many
 from advent_spiders.calls.call import Call
 from advent_spiders.calls.replies import Batch, Reply, json_size
-from advent_spiders.calls.search_request import PARAMS, make_query
+from advent_spiders.calls.search_request import SearchArguments
+from advent_spiders.engine_names import offered_engines
 from advent_spiders.errors import AdventError
-from advent_spiders.roster import offered_engines
 from mcp_front.tool import Tool
 
 if TYPE_CHECKING:
     from mcp_front.host import Host
-    from mcp_front.tasks import Job
+    from mcp_front.tasks import Work
 
 
-async def run(host: Host, values: dict[str, Any], call: Call) -> Reply:
+async def run(host: Host, arguments: SearchArguments, call: Call) -> Reply:
+    from advent_spiders.query import Query
     from advent_spiders.searching.spider import SearchSpider
     from mcp_front.tasks import Tasks
 
-    items = one_or_many(values, "query", "queries")
+    items = one_or_many(arguments, "query", "queries")
 
     async def search(call: Call) -> Reply:
         spider = await host.spider(SearchSpider, call)
-        if not values["queries"]:
-            return await spider.search(items[0], values)
+        if not arguments.queries:
+            return await spider.search(items[0], arguments)
         # The batch says its own warnings once, not in every item.
         batch = Batch(count=len(items), warnings=call.warnings[:], results=[])
         call.warnings.clear()
         call.budget = call.budget and call.budget - json_size(batch.as_dict()) - 300
-        batch.results = await asyncio.gather(*(spider.search(i, values, len(items)) for i in items))
+        batch.results = await asyncio.gather(
+            *(spider.search(i, arguments, len(items)) for i in items)
+        )
         return batch
 
-    async def search_and_read(job: Job) -> Reply:
+    async def search_and_read(job: Work) -> Reply:
         job.call.progress("searching", 0, len(items))
         found: list[Reply] = []
         job.call.early = found.append
         job.so_far = lambda: (
-            Batch(count=len(items), results=found) if values["queries"] else next(iter(found), None)
+            Batch(count=len(items), results=found) if arguments.queries else next(iter(found), None)
         )
         return await search(job.call)
 
     def wants_content(item: Any) -> bool:
         with suppress(AdventError):  # the search reports it
-            return make_query(item, values, lambda _: None).include_content
+            return Query.of(item, arguments, lambda _: None).include_content
         return False
 
-    plain = not values["includeContent"] and not values["queries"]
+    plain = not arguments.include_content and not arguments.queries
     if not plain and any(map(wants_content, items)):
         return await host.process.part(Tasks).run("web", call, search_and_read)
     return await search(call)
@@ -62,7 +65,7 @@ TOOL = Tool(
     "Search the English and Chinese web, papers and code; results from several engines are merged "
     "and ranked. Set read to get the answering passages of the top pages in the same call. Engines "
     "that failed are listed in partialFailures, so empty results really means nothing was found.",
-    PARAMS,
+    SearchArguments,
     run,
     details=lambda config: {"engines": f"Any of: {', '.join(offered_engines(config))}, all."},
 )

@@ -32,9 +32,9 @@ class RobotsTxt:
     """Scrapy's own allows everything when robots.txt fails, and knows no `Crawl-delay`."""
 
     async def process_request(self, request: Request) -> None:
-        if not (manners := request.meta.get("manners")):
+        if not (politeness := request.meta.get("politeness")):
             return
-        rules = await Trip.of(request).run(manners.robots.rules(request.url))
+        rules = await Trip.of(request).run(politeness.robots.rules(request.url))
         # A site reader may ask for more only where that is as welcome as a page.
         if "beside" in request.meta and (rules.delay or not rules.allow(request.url)):
             raise UseGenericReader

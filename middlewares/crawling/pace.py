@@ -22,27 +22,27 @@ _NOTICE_BYTES = 20_000
 class CrawlPace(Component):
     async def process_request(self, request: Request) -> None:
         # A redirect is part of the visit that has had its turn.
-        if "manners" in request.meta and "turn" not in request.meta:
+        if "politeness" in request.meta and "turn" not in request.meta:
             await Trip.of(request).run(self._take_turn(request))
 
     async def _take_turn(self, request: Request) -> None:
         meta, server = request.meta, server_of(request.url)
-        manners, visit = meta["manners"], meta.get("visit")
+        politeness, visit = meta["politeness"], meta.get("visit")
         if visit and visit.tries:
             await asyncio.sleep(_RETRY_SECONDS * visit.tries)
-        delay = (await manners.robots.rules(request.url)).delay
-        await manners.throttle.wait(
+        delay = (await politeness.robots.rules(request.url)).delay
+        await politeness.throttle.wait(
             server, max(delay, self.crawler.settings.getfloat("DOWNLOAD_DELAY"))
         )
         meta["turn"] = (server, time.monotonic())
         if "beside" not in meta:
-            meta["trip"].call.deadline = manners.deadline()
+            meta["trip"].call.deadline = politeness.deadline()
 
     async def process_response(self, request: Request, response: Response) -> Response:
         meta = request.meta
         if "turn" not in meta or "source" in meta:
             return response
-        throttle, (server, sent_at) = meta["manners"].throttle, meta["turn"]
+        throttle, (server, sent_at) = meta["politeness"].throttle, meta["turn"]
         may_be_notice = isinstance(response, HtmlResponse) or response.status >= 400
         judge = meta.get("judge") if may_be_notice and len(response.body) < _NOTICE_BYTES else None
         verdict = judge and judge(response.replace(request=request))
@@ -56,4 +56,4 @@ class CrawlPace(Component):
         meta = request.meta
         slow = isinstance(exception, AdventError) and exception.code is Code.TIMEOUT
         if slow and "turn" in meta and not meta["trip"].cancelled:
-            await meta["manners"].throttle.refused(*meta["turn"], None)
+            await meta["politeness"].throttle.refused(*meta["turn"], None)

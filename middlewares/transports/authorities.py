@@ -23,7 +23,7 @@ class Authorities:
         """The user's authorities, as PEM."""
         self.bundle = certifi.where()
         self._scratch = ""
-        if path := process.config.env.path("SSL_CERT_FILE"):
+        if path := process.config.env.SSL_CERT_FILE:
             self.extra = _read_pem(path)
             self.bundle = self._merge(process.config.home)
 

@@ -7,7 +7,7 @@ from scrapy.http import Headers, HtmlResponse, JsonResponse, Response, TextRespo
 
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.network.addresses import Unreachable
-from advent_spiders.network.routes import shown_proxy
+from advent_spiders.network.routes import FIX_PROXY, shown_proxy
 
 
 class ProxyDown(Unreachable):
@@ -19,11 +19,7 @@ class Dropped(AdventError):
 
 
 def proxy_down(proxy: str, why: str) -> ProxyDown:
-    return ProxyDown(
-        Code.NETWORK_UNREACHABLE,
-        f"The proxy {shown_proxy(proxy)} {why}.",
-        "Start the proxy, or correct PROXY_URL (or HTTP_PROXY, HTTPS_PROXY, ALL_PROXY).",
-    )
+    return ProxyDown(Code.NETWORK_UNREACHABLE, f"The proxy {shown_proxy(proxy)} {why}.", FIX_PROXY)
 
 
 def make_response(

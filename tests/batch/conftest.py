@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from mcp_front.batch import jobs_file, running
+from mcp_front.batch.jobs import loading
+from mcp_front.batch.run import runner
 from tests.support.processes import ADVENT, advent_command, environment
 
 
@@ -23,7 +24,7 @@ class Batch:
 
     def load(self):
         async def work(host):
-            return jobs_file.load(self.path, host.process)
+            return loading.load(self.path, host.process)
 
         return self.product.api.do(work)
 
@@ -32,7 +33,7 @@ class Batch:
         if jobs:
             self.write(*jobs)
         loaded = self.load().jobs
-        reports = self.product.api.do(lambda host: running.run_once(host, loaded, lambda _: None))
+        reports = self.product.api.do(lambda host: runner.run_once(host, loaded, lambda _: None))
         return [report.as_dict() for report in reports]
 
     def command(self, *words):

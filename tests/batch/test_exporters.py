@@ -3,6 +3,8 @@
 import csv
 import io
 import json
+import random
+import re
 import sys
 
 import pytest
@@ -41,15 +43,49 @@ def test_csv_starts_with_one_mark_and_one_heading_even_when_appended_to():
     assert [row["title"] for row in table(data)] == ["绿茶", '红茶, "black"\nand more']
 
 
-@pytest.mark.parametrize("start", ["=", "+", "-", "@", "＝", "＋", " =", "\t", "\n=", "\u200b="])
+@pytest.mark.parametrize("start", ["=", "+", "-", "@", "＝", "＋", " =", "\t", "\u200b="])
 def test_no_cell_is_a_formula(start):
     [row] = table(exported(CsvExporter, search(f"{start}SUM(A1)", authors=[f"{start}1", "B"])))
     assert (row["title"], row["authors"]) == (f"'{start}SUM(A1)", f"'{start}1, B")
 
 
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("Tea;=1+1;x", "Tea;'=1+1;x"),
+        ("Sum\n=2+2\n-2+2\n- 2*2", "Sum\n'=2+2\n'-2+2\n'- 2*2"),
+        ("a;- b\t*SUM(A1)", "a;'- b\t*SUM(A1)"),
+        ("a\n- cmd|' /c calc'!A0", "a\n'- cmd|' /c calc'!A0"),
+        ("a,=1", None),
+        ("-1,200.5", None),
+        ("Teas:\n- green (raw)\n  + [black](https://a.example/)\n---\n-5 °C;-3.5%;-$2;-;x", None),
+    ],
+)
+def test_a_formula_inside_a_cell_is_marked_and_prose_is_not(text, written):
+    [row] = table(exported(CsvExporter, search(text)))
+    assert row["title"] == (written or text)
+
+
+@pytest.mark.parametrize("delimiter", ",;")
+def test_no_cell_is_a_formula_wherever_a_spreadsheet_splits(delimiter):
+    rng = random.Random(1)
+    parts = [*",;\t\n\r\"' =+-@*&＝", "- ", "-5", "tea", "SUM(A1)", "cmd|x!A0", "1+1"]
+    texts = ("".join(rng.choices(parts, k=rng.randrange(9))) for _ in range(9000))
+    items = [dict(zip("abc", row, strict=True)) for row in zip(texts, texts, texts, strict=True)]
+    data = exported(CsvExporter, *items, delimiter=delimiter, fields_to_export=list("abc"))
+    for split in ",;\t":
+        rows = csv.reader(io.StringIO(data.decode("utf-8-sig"), newline=""), delimiter=split)
+        signed = [cell for row in rows for cell in row if re.match(" *[-+=@＝]", cell)]
+        assert signed
+        for cell in signed:
+            assert re.match(r' *(\+ |-+([\s,;"]|$)|-\d)', cell)
+            # A first column's number runs into the next quote, which no formula may do.
+            assert not re.match(r'(?!-5[,;]").*(SUM\(|cmd\||1\+1)', cell)
+
+
 def test_a_control_character_hides_no_formula():
     [row] = table(exported(CsvExporter, search("\x00\r=1+1 \ud83d")))
-    assert row["title"] == "'\n=1+1 ?"
+    assert row["title"] == "'\n'=1+1 ?"
 
 
 def test_a_cell_fits_excel_and_says_that_it_was_cut():

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.network.test_cookie_scope import EXPORTS, SENT
+from tests.stores.cookies.test_cookie_scope import EXPORTS, SENT
 from tests.support.pages import FILLER, SHELL, article
 from tests.support.web import Reply
 
@@ -84,7 +84,7 @@ def test_import_is_opt_in(advent):
 
 def test_the_browser_keeps_each_cookie_to_its_scope(web, advent):
     web.route("*", article(FILLER * 4, *(f'<img src="{url}">' for url in SENT)))
-    advent.call("set_cookies", domain="example.org", cookies=EXPORTS["extension"])
+    advent.call("set_cookies", domain="http://example.org", cookies=EXPORTS["extension"])
     for url in list(SENT)[::2]:
         advent.get_page(url, render="always")
     seen = [visit for visit in web.seen if visit.url in SENT]

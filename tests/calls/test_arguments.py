@@ -2,11 +2,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from advent_spiders.calls import page_request, search_request
-from advent_spiders.calls.arguments import read_arguments
+from advent_spiders.arguments import params_of, read_arguments
+from advent_spiders.calls import page_request
+from advent_spiders.calls.search_request import SearchArguments
 from advent_spiders.errors import AdventError
-from advent_spiders.stores.cookie_text import parse_pasted
-from advent_spiders.stores.jar import Cookie
+from advent_spiders.query import Query
+from advent_spiders.stores.cookies.jar import Cookie
+from advent_spiders.stores.cookies.parsing import parse_pasted
 from advent_spiders.urls import host_of, page_key
 from tests.support.pages import DUCKDUCKGO, article, asked, duckduckgo, hits
 
@@ -90,16 +92,15 @@ def test_an_overlong_query_and_an_unknown_argument(advent, site):
 @seeded
 @given(st.data())
 def test_any_json_is_read_or_refused_clearly(data):
-    params = data.draw(st.sampled_from([search_request.PARAMS, page_request.PARAMS]))
-    arguments = data.draw(
-        st.dictionaries(st.sampled_from([p.name for p in params]), anything, max_size=3)
-    )
+    kind = data.draw(st.sampled_from([SearchArguments, page_request.PageArguments]))
+    names = st.sampled_from([param.name for param in params_of(kind)])
+    given = data.draw(st.dictionaries(names, anything, max_size=3))
     try:
-        values = read_arguments(params, arguments, lambda _: None)
-        if params is search_request.PARAMS:
-            assert 1 <= search_request.make_query("tea", values, lambda _: None).limit <= 50
+        arguments = read_arguments(kind, given, lambda _: None)
+        if kind is SearchArguments:
+            assert 1 <= Query.of("tea", arguments, lambda _: None).limit <= 50
         else:
-            assert page_request.PageRequest.of("a.test", values).start >= 0
+            assert page_request.PageRequest.of("a.test", arguments).start_char >= 0
     except AdventError as error:
         assert error.code in ("invalid_argument", "too_large")
 

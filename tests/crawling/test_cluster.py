@@ -10,15 +10,18 @@ from contextlib import ExitStack
 
 import pytest
 
+from advent_spiders.crawling.cluster import wire
 from advent_spiders.errors import AdventError
 from tests.crawling.commands import Gate, started
 from tests.support.pages import closed_port
 from tests.support.processes import eventually
+from tests.support.socks import socks_proxy
+from tests.support.web import Reply, Web
 
 redis = pytest.importorskip("redis")
 pytestmark = pytest.mark.skipif(not shutil.which("redis-server"), reason="needs redis-server")
 
-PASSWORD, QUEUE = "correct-horse", "saq:advent-2"
+PASSWORD, QUEUE = "correct-horse", f"saq:advent-{wire.VERSION}"
 
 
 class Cluster:
@@ -38,11 +41,11 @@ class Cluster:
         self._stack.callback(self.server.kill)
         next(line for line in self.server.stdout if b"Ready to accept" in line)
 
-    def add_workers(self, count, places=2):
+    def add_workers(self, count, places=2, **settings):
         workers = []
         for _ in range(count):
             self.homes.append(self._folder / f"worker{len(self.homes)}")
-            env = self._env | {"ADVENT_HOME": str(self.homes[-1])}
+            env = self._env | settings | {"ADVENT_HOME": str(self.homes[-1])}
             words = ("worker", "--redis", self.url, "--concurrency", places)
             workers.append(self._stack.enter_context(started(env, *words)))
         for worker in workers:
@@ -75,7 +78,7 @@ def test_workers_share_the_frontier_the_limit_and_the_pace(site, advent, cluster
     running = later(advent.api.crawl, "docs.test", redis=cluster.url, max_pages=25, output_dir=out)
     eventually(lambda: cluster.held() == cluster.db.llen(f"{QUEUE}:queued") == 4)
     for entry in cluster.db.mget(cluster.db.lrange(f"{QUEUE}:queued", 0, -1)):
-        assert set(json.loads(entry)["kwargs"]) == {"crawl", "gap", "visit"}
+        assert set(json.loads(entry)["kwargs"]) == {"crawl", "start", "gap", "visit"}
         assert b"0123456789" not in entry and PASSWORD.encode() not in entry
     gate.opened.set()
     result = running.result(60)
@@ -89,6 +92,26 @@ def test_workers_share_the_frontier_the_limit_and_the_pace(site, advent, cluster
     site.web.seen.clear()
     assert advent.api.crawl("docs.test", redis=cluster.url, max_pages=7).total_pages == 7
     assert site.page_visits[-1].at - site.page_visits[0].at >= 6 * 0.25 - 0.15
+
+
+def test_a_worker_keeps_to_its_own_proxy(site, advent, cluster):
+    site.fan(2)
+    with Web() as theirs, socks_proxy(theirs.port) as socks:
+        theirs.authority, theirs.routes = site.web.authority, site.web.routes
+        site["/robots.txt"] = Reply.redirect("https://dblp.org/robots.txt")
+        site["/p1"] = Reply("No.", 403)
+        # The relay's TLS ends at a certificate for its address, so that one is not checked.
+        split = {"PROXY_URL": f"socks5://127.0.0.1:{socks.port}", "IGNORE_SSL_ERRORS": "1"}
+        cluster.add_workers(1, ADVENT_PROXY_STRICT=None, DIRECT_DOMAINS=None, **split)
+        assert advent.api.crawl("docs.test", redis=cluster.url).total_pages == 2
+    assert theirs.visits("dblp.org/robots.txt") and theirs.visits("docs.test/p1")
+
+
+def test_a_crawl_ends_while_it_polls(site, advent, cluster, later, monkeypatch):
+    monkeypatch.setattr("advent_spiders.crawling.cluster.dispatch._POLL_SECONDS", 0)
+    site.fan(1)
+    for _ in range(10):
+        assert later(advent.api.crawl, "docs.test", redis=cluster.url).result(60).total_pages == 2
 
 
 def test_a_killed_workers_pages_are_taken_up(site, advent, cluster, later):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from advent_spiders.calls.arguments import input_schema
+from advent_spiders.arguments import input_schema
 from advent_spiders.calls.call import Call
 from advent_spiders.errors import AdventError
 from mcp_front.tools import TOOLS

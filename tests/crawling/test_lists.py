@@ -4,8 +4,8 @@ import gzip
 
 import pytest
 
-from advent_spiders.crawling import guides
-from advent_spiders.reading.links import absolute
+from advent_spiders.crawling import sitemaps
+from advent_spiders.reading.markdown.links import absolute
 from tests.crawling.sites import page, paths, sitemap
 from tests.support.pages import FILLER
 from tests.support.web import Reply
@@ -77,7 +77,7 @@ def test_a_cut_list_warns(site, crawl):
     site["/sitemap.xml"] = sitemap(A, B)[:-20]
     assert "only in part, because it breaks off" in crawl()["warnings"][0]
     many = "\n".join(f"https://docs.test/{n}" for n in range(50_001)).encode()
-    listing = guides.read(many, "text/plain", "https://docs.test/all")
+    listing = sitemaps.read(many, "text/plain", "https://docs.test/all")
     assert (len(listing.pages), listing.cut) == (50_000, "it has over 50,000 entries")
 
 

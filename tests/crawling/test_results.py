@@ -15,8 +15,9 @@ from hypothesis import strategies as st
 from advent_spiders.calls.call import Call
 from advent_spiders.core.output import safe_name
 from advent_spiders.crawling.crawl import Crawl
+from advent_spiders.crawling.output_folder import OutputFolder
 from advent_spiders.crawling.request import CrawlRequest
-from advent_spiders.crawling.tree import Tree
+from advent_spiders.crawling.revisits import Memory
 from advent_spiders.reading.document import Document
 from advent_spiders.stores.snapshot import Snapshot
 from tests.crawling.sites import page, paths
@@ -132,7 +133,7 @@ PIECES = [*'/.\\:*?"<> aA中é', "..", "%2f", "%00", "%2e%2e", "nul", "COM1", ".
     st.lists(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), max_size=5, unique=True)
 )
 def test_any_address_gets_its_own_portable_file(tmp_path_factory, tails):
-    tree = Tree(tmp_path_factory.mktemp("tree").resolve())
+    tree = OutputFolder(tmp_path_factory.mktemp("tree").resolve())
     snapshot = Snapshot("", Document("text", "text/html"), "direct", "")
     names = [tree.write(f"https://docs.test:8443/{tail}", snapshot) for tail in tails]
     assert files(tree.root) == sorted(names)
@@ -165,7 +166,9 @@ def test_a_later_run_asks_conditionally_and_still_follows_links(site, advent):
         async def recall(key):
             return memos.get(key)
 
-        await host.crawl(Crawl(CrawlRequest("https://docs.test/"), Call(), on_page, recall))
+        await host.crawl(
+            Crawl(CrawlRequest("https://docs.test/"), Call(), on_page, Memory(recall=recall))
+        )
         return changed
 
     assert advent.api.do(run) == {"/": True, "/a": True, "/b": True}

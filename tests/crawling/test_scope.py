@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from advent_spiders.crawling import guides, traps
+from advent_spiders.crawling import sitemaps, traps
 from advent_spiders.crawling.scope import Scope
 from tests.crawling.sites import page, paths, sitemap
 from tests.support.pages import FILLER, SHELL
@@ -117,7 +117,7 @@ def test_a_careless_sitemap_is_read_and_its_entities_are_not(tmp_path):
         '<urlset xmlns:i="i"><url><loc> /a?x=1&y=2 </loc><i:image><i:loc>/i</i:loc></i:image></url>'
         "<url><loc>&x;</loc></url><url><loc>/b</loc></url><url><lo"
     )
-    found = guides.read(xml.encode(), "text/html", "https://docs.test/sitemap.xml").pages
+    found = sitemaps.read(xml.encode(), "text/html", "https://docs.test/sitemap.xml").pages
     assert [url for url, _ in found] == ["https://docs.test/a?x=1&y=2", "https://docs.test/b"]
 
 

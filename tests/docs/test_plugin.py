@@ -17,7 +17,7 @@ READER = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)[-1]
 LISTING = """
 import sys
 from advent_spiders.environment.config import Config
-from advent_spiders.roster import offered_engines
+from advent_spiders.engine_names import offered_engines
 print(*offered_engines(Config.load()), "scrapy" * ("scrapy" in sys.modules))
 """
 

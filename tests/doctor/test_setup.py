@@ -41,6 +41,15 @@ def test_the_printed_command_serves(env):
         assert wire.ask("tools/list")["tools"][0]["name"] == "web"
 
 
+def test_the_shells_proxy_is_carried_without_its_password(web, env):
+    done = advent_command(env, "setup", "cursor", https_proxy="socks5://me:p@ss@proxy.test:1080")
+    carried = json.loads(done.stdout)["mcpServers"]["advent"]["env"]
+    carried = {name.upper(): value for name, value in carried.items()}
+    assert (carried["PROXY_URL"], carried["ADVENT_PROXY_STRICT"]) == (web.url, "1")
+    assert carried["HTTPS_PROXY"] == "socks5://***@proxy.test:1080"
+    assert "in place of ***" in done.stderr and "p@ss" not in done.stderr
+
+
 def test_a_copy_that_is_not_installed_is_started_by_its_path(tmp_path, monkeypatch):
     (tmp_path / "clone" / "mcp_front").mkdir(parents=True)
     (tmp_path / "clone" / "mcp_front" / "__init__.py").touch()

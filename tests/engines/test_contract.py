@@ -7,8 +7,8 @@ from urllib.parse import unquote_plus
 import pytest
 
 from advent_spiders import catalog
+from advent_spiders.engine_names import offered_engines
 from advent_spiders.environment.config import Config
-from advent_spiders.roster import offered_engines
 from tests.engines.samples import KEY, SAMPLES, Row, page, tea
 from tests.support.web import Reply
 

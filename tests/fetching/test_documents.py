@@ -3,16 +3,16 @@
 import pytest
 from PIL import Image
 
-from advent_spiders.calls.page_request import PARAMS, PageRequest, addresses
+from advent_spiders.calls.page_request import PageArguments, PageRequest, addresses
 from tests.support.pdfs import draw, pdf
 from tests.support.web import Reply
 
 A, B = "https://a.test/x_(1)", "https://b.test/?q=1,2"
-DEFAULTS = {param.name: param.default for param in PARAMS}
 
 
 def asked(**values):
-    return [PageRequest.of(url, DEFAULTS).url for url in addresses(DEFAULTS | values)]
+    arguments = PageArguments(**values)
+    return [PageRequest.of(url, arguments).url for url in addresses(arguments)]
 
 
 @pytest.mark.parametrize(

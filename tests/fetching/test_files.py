@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import sys
 import time
 from pathlib import Path
 
@@ -147,8 +146,7 @@ def test_task_results_outlive_the_server_and_a_killed_task_says_so(web, env, out
         assert (done["status"], done["size"]) == ("completed", 10_000)
         wire.process.kill()
     *drafts, whole = files(out)
-    # Only Linux has files without a name.
-    assert (len(drafts), whole) == (0 if sys.platform == "linux" else 1, "brief")
+    assert ([draft.endswith(".part") for draft in drafts], whole) == ([True], "brief")
     with served(env) as wire:
         assert wire.call("task", taskId=brief["taskId"]) == done
         killed = wire.call("task", taskId=slow["taskId"])

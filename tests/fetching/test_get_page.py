@@ -213,13 +213,13 @@ def test_a_doi_goes_to_its_resolver(web, advent):
 
 
 def test_the_archive_gives_its_copy_and_date(web, advent):
-    saved = "https://web.archive.org/web/20240305101112id_/https://site.test/gone/"
+    saved = "https://web.archive.org/web/20240305101112id_/https://example.org/gone/"
     web.route("web.archive.org/web/9*/gone/", Reply.redirect(saved))
     web.route("web.archive.org/web/2024*", GUIDE)
-    page = advent.get_page("site.test/gone/", archive=True, includeLinks=True)
+    page = advent.get_page("example.org/gone/", archive=True, includeLinks=True)
     assert (page["via"], page["archived"]) == ("archive", "2024-03-05")
-    assert "(https://site.test/gone/intro.html)" in page["content"]
-    assert "no copy" in advent.get_page("site.test/never", archive=True)["error"]
+    assert "(https://example.org/gone/intro.html)" in page["content"]
+    assert "no copy" in advent.get_page("example.org/never", archive=True)["error"]
 
 
 def test_the_fetch_log_is_bounded_and_names_cookies_only(env, start):

@@ -1,10 +1,11 @@
-"""The public surface, a fact a line. Running this adds the new lines to `surface.txt`."""
+"""The public surface, a fact a line. Running this rewrites `surface.txt`."""
 
 import argparse
 import dataclasses
 import importlib
 import inspect
 import pkgutil
+import re
 from pathlib import Path
 
 from scrapy.settings import Settings
@@ -14,22 +15,22 @@ import mcp_front
 from advent_spiders import catalog, settings
 from advent_spiders.calls.replies import Reply, _layout
 from advent_spiders.errors import Code
+from mcp_front.batch.jobs.keys import JOB_KEYS
 from mcp_front.cli import make_parser
 from mcp_front.tools import TOOLS
+from tests.support.shared import ROOT
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
-PINNED_AS = {"JobReport": "Report", "Diagnosis": "Report"}
-PUBLIC_MODULES = (
-    "engine_spider errors items pace query reading.document reading.passages reading.read"
-    " settings site_spider verdict"
-)
+_SHOWN = re.compile(r"(?m)^from (advent_spiders[\w.]*) import (.+)$")
+_NAMED = re.compile(r"(\w+)\([^`]*`, from `(advent_spiders[\w.]*)`")
 
 
 def tools():
     for tool in TOOLS.values():
         for param in tool.params:
             head = f"tool {tool.name} {param.name}"
-            yield f"{head}: {param.type} = {param.default}" + " required" * param.required
+            default = None if param.default in ("", ()) else param.default
+            yield f"{head}: {param.type} = {default}" + " required" * param.required
             yield from (f"{head} takes {each}" for each in param.choices)
             yield from (f"{head} alias {each}" for each in param.aliases)
             if param.most is not None:
@@ -49,8 +50,7 @@ def commands(parser, name="advent"):
 def replies(kind=Reply):
     for below in kind.__subclasses__():
         if dataclasses.is_dataclass(below) and below.__name__ not in ("Plain", "Failure"):
-            name = PINNED_AS.get(below.__name__, below.__name__)
-            yield from (f"reply {name}.{key}" for _, key, _ in _layout(below))
+            yield from (f"reply {below.__name__}.{key}" for _, key, _ in _layout(below))
         yield from replies(below)
 
 
@@ -62,16 +62,12 @@ def python():
 
 
 def imports():
-    """What a plug-in or a program may import from the documented modules."""
-    pinned = released()
-    for name in PUBLIC_MODULES.split():
-        module = importlib.import_module(f"advent_spiders.{name}")
-        yield f"import {module.__name__}"
-        for key, value in vars(module).items():
-            line = f"import {module.__name__}.{key}"
-            own = not key.startswith("_") and getattr(value, "__module__", "") == module.__name__
-            if own or line in pinned:
-                yield line
+    """What the docs import."""
+    docs = "\n".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
+    for module, names in (*_SHOWN.findall(docs), *(pair[::-1] for pair in _NAMED.findall(docs))):
+        for name in names.split(", "):
+            if hasattr(importlib.import_module(module), name):
+                yield f"import {module}.{name}"
 
 
 def components():
@@ -93,16 +89,16 @@ def surface():
         *python(),
         *imports(),
         *components(),
+        *(f"job {kind} {key.name}" for kind, keys in JOB_KEYS.items() for key in keys),
         *(f"code {code}" for code in Code),
         *(f"engine {name}" for engine in engines for name in (engine.name, *engine.aliases)),
         *(f"spider {name}" for name in catalog.Loader(project).list()),
     }
 
 
-def released():
+def pinned():
     return set(SNAPSHOT.read_text(encoding="utf-8").splitlines())
 
 
 if __name__ == "__main__":
-    SNAPSHOT.touch()
-    SNAPSHOT.write_text("\n".join(sorted(released() | surface())) + "\n", encoding="utf-8")
+    SNAPSHOT.write_text("\n".join(sorted(surface())) + "\n", encoding="utf-8")

@@ -11,7 +11,7 @@ import pytest
 from mcp import types
 
 from advent_spiders import catalog
-from advent_spiders.roster import offered_engines
+from advent_spiders.engine_names import offered_engines
 from advent_spiders.searching.choice import usable
 from tests.front.conftest import WEATHER
 from tests.support.pages import DUCKDUCKGO, stall, trickle
@@ -63,6 +63,8 @@ def test_the_schemas_suit_every_client(env, tmp_path):
         listing = wire.ask("tools/list")
         assert len(wire.hello["instructions"]) < 2000
     assert len(json.dumps(listing, ensure_ascii=False)) < 16_000
+    hints = {tool["name"]: tool["annotations"] for tool in listing["tools"]}
+    assert hints["browser"]["destructiveHint"] and not hints["get_page"].get("destructiveHint")
     for tool in listing["tools"]:
         assert "readOnlyHint" in tool["annotations"] and len(tool["description"]) < 2000
         assert tool["inputSchema"].keys() <= {"type", "properties", "required"}

@@ -2,16 +2,12 @@ import json
 import tomllib
 
 from advent_spiders.environment.config import VERSION
-from tests.front.surface import released, surface
+from tests.front.surface import pinned, surface
 from tests.support.shared import ROOT
 
 
-def test_nothing_that_was_released_is_gone():
-    assert released() - surface() == set()
-
-
-def test_the_snapshot_is_up_to_date():
-    assert surface() - released() == set(), "run: python -m tests.front.surface"
+def test_the_surface_changes_only_on_purpose():
+    assert surface() == pinned(), "run: python -m tests.front.surface, and read the diff"
 
 
 def test_the_metadata_agrees_and_every_runtime_dependency_is_bounded():

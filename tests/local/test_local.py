@@ -50,7 +50,7 @@ def names(reply):
     ("query", "options", "expected"),
     [
         ("REPORT", {}, "Report 2025.pdf,report-draft.md"),
-        ("Report", {"case": True}, "Report 2025.pdf"),
+        ("Report", {"match_case": True}, "Report 2025.pdf"),
         ("2025 report", {}, "Report 2025.pdf"),
         ('"report 2025"', {}, "Report 2025.pdf"),
         ('"2025 report"', {}, ""),
@@ -68,20 +68,20 @@ def names(reply):
         ("| notes | > !", {}, "notes.txt"),
         ("src/lib/", {}, "-rf,[id].ts"),
         ("folder:", {}, "lib,src,文档"),
-        ("l", {"files": False}, "lib"),
+        ("l", {"folders_only": True}, "lib"),
         ("path:文档 file:", {}, "年度报告.txt"),
         ("报告", {}, "年度报告.txt"),
         ("café", {}, "café.txt"),
         ("-rf", {}, "-rf"),
         ("$(touch x); `id`", {}, ""),
-        (r"^report.\d+", {"regex": True}, "Report 2025.pdf"),
-        ("green tea", {"content": True}, "notes.txt,report-draft.md"),
-        ("GREEN", {"content": True, "case": True}, "notes.txt"),
-        ("tea ext:py;ts !export", {"content": True}, "main.py"),
-        ("brew", {"content": True, "whole_word": True}, "main.py"),
-        ("pot", {"content": True, "whole_word": True}, ""),
-        ("绿茶", {"content": True, "whole_word": True}, "年度报告.txt"),
-        (r"^\s+return", {"content": True, "regex": True}, "main.py"),
+        (r"^report.\d+", {"match_regex": True}, "Report 2025.pdf"),
+        ("green tea", {"content_search": True}, "notes.txt,report-draft.md"),
+        ("GREEN", {"content_search": True, "match_case": True}, "notes.txt"),
+        ("tea ext:py;ts !export", {"content_search": True}, "main.py"),
+        ("brew", {"content_search": True, "match_whole_word": True}, "main.py"),
+        ("pot", {"content_search": True, "match_whole_word": True}, ""),
+        ("绿茶", {"content_search": True, "match_whole_word": True}, "年度报告.txt"),
+        (r"^\s+return", {"content_search": True, "match_regex": True}, "main.py"),
         ('*.md content:"cooler water"', {}, "report-draft.md"),
     ],
 )
@@ -173,7 +173,7 @@ def test_a_search_that_runs_out_of_time_says_so(start, root):
 
 def test_large_files_are_counted_not_searched(root, monkeypatch):
     monkeypatch.setattr(entry, "MAX_TEXT_MB", 0)
-    reply = search(LocalRequest("green ext:md", content=True), Scope((root,), ()), 30)
+    reply = search(LocalRequest("green ext:md", content_search=True), Scope((root,), ()), 30)
     assert not reply.results and reply.warnings == ["Text files over 0 MB, not searched: 1."]
 
 

@@ -9,8 +9,9 @@ from scrapy.utils.defer import deferred_from_coro
 from advent_spiders.calls.call import Call
 from advent_spiders.core.process import Process
 from advent_spiders.environment.config import Config
+from advent_spiders.filters import Site
 from advent_spiders.items import Answer, Hit, Search
-from advent_spiders.query import Query, Site
+from advent_spiders.query import Query
 from pipelines.clean import Clean
 from pipelines.dedupe import Dedupe
 from pipelines.filters import Filter

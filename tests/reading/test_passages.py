@@ -1,7 +1,7 @@
 import pytest
 
 from advent_spiders.reading.passages import best_passages, condense, estimate_tokens
-from advent_spiders.reading.terms import terms
+from advent_spiders.reading.retrieval.terms import terms
 
 FILLER = "\n\n".join(f"Harbour note {n} records the weather. Nothing happened." for n in range(40))
 

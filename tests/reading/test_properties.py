@@ -6,12 +6,13 @@ from itertools import pairwise
 import pytest
 
 from advent_spiders.errors import AdventError
-from advent_spiders.reading.find import find
-from advent_spiders.reading.markdown import html_to_markdown
-from advent_spiders.reading.outline import headings
+from advent_spiders.reading.html.to_markdown import html_to_markdown
+from advent_spiders.reading.markdown.outline import headings
 from advent_spiders.reading.passages import best_passages, condense, estimate_tokens
-from advent_spiders.reading.read import FORMATS, read
-from advent_spiders.reading.sentences import units
+from advent_spiders.reading.read import FORMATS, read, read_variant
+from advent_spiders.reading.retrieval.find import find
+from advent_spiders.reading.retrieval.sentences import units
+from advent_spiders.reading.variant import Variant
 
 SEEDS = range(6)
 TEXT = [
@@ -59,7 +60,8 @@ def test_tag_soup_is_read_and_its_anchors_start_lines(seed):
     for _ in range(120):
         url = rng.choice(["https://example.org/forum/1", "https://example.org/", ""])
         format = rng.choice(["article", "article", *FORMATS])
-        document = read(soup(rng).encode(), "text/html", url, format, rng.random() < 0.5, True)
+        html, variant = soup(rng).encode(), Variant(format=format, include_links=rng.random() < 0.5)
+        document = read_variant(html, "text/html", url, variant, collect_links=True)
         assert "\0" not in document.text
         assert all(at == 0 or document.text[at - 1] == "\n" for at in document.anchors.values())
 

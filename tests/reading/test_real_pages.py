@@ -1,13 +1,12 @@
 """Checks on the captures and the labelled corpus, where they lie beside the repository."""
 
 import importlib
-from pathlib import Path
 
 import pytest
 
 from advent_spiders.reading.read import read
+from tests.support.shared import SHARED
 
-SHARED = Path(__file__).parents[3] / "shared"
 pytestmark = pytest.mark.skipif(not SHARED.is_dir(), reason="the shared material is absent")
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from advent_spiders.errors import AdventError, Code
-from advent_spiders.reading.find import MAX_WINDOW, find
-from advent_spiders.reading.links import strip_links
-from advent_spiders.reading.outline import headings, section_at
-from advent_spiders.reading.terms import terms
+from advent_spiders.reading.markdown.links import strip_links
+from advent_spiders.reading.markdown.outline import headings, section_at
+from advent_spiders.reading.retrieval.find import MAX_WINDOW, find
+from advent_spiders.reading.retrieval.terms import terms
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,8 @@ def test_a_bad_or_endless_pattern_is_an_invalid_argument(pattern, words):
 def test_the_light_modules_load_no_parser():
     code = (
         "import sys\n"
-        "from advent_spiders.reading import document, find, links, passages, read\n"
+        "from advent_spiders.reading import document, passages, read\n"
+        "from advent_spiders.reading.retrieval import find\n"
         "print({'lxml', 'trafilatura', 'PIL', 'pypdfium2', 'regex'} & set(sys.modules))"
     )
     output = subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parents[2])

@@ -26,6 +26,19 @@ crawl = "small.test"
 only_new = "site"
 output = "site.jsonl"
 """
+WATCHES = """version = 1
+[[job]]
+name = "page"
+urls = ["example.org/oolong"]
+select = "p"
+changes = true
+output = "page.jsonl"
+[[job]]
+name = "crawl"
+crawl = "small.test"
+changes = true
+output = "crawl.jsonl"
+"""
 
 
 def serve(web):
@@ -51,7 +64,9 @@ def main(checkout, version):
                 "task": wire.call("crawl", url="small.test"),
             }
         Path(folder, "jobs.toml").write_text(JOBS)
-        assert advent_command(env, "batch", Path(folder, "jobs.toml")).returncode == 0
+        (watches := Path(folder, "watches.toml").resolve()).write_text(WATCHES)
+        for jobs in (Path(folder, "jobs.toml"), watches):
+            assert advent_command(env, "batch", jobs, PYTHONSAFEPATH="1").returncode == 0
         site["/p[5-9]"] = gate = Gate()
         with started(env | {"PYTHONSAFEPATH": "1"}, *CRAWL):
             eventually(lambda: len(gate.held) == 2)

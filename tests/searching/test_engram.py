@@ -2,8 +2,10 @@
 
 import json
 import sys
+from functools import partial
 from pathlib import Path
 
+import psutil
 import pytest
 
 from advent_spiders.searching import engram
@@ -84,12 +86,30 @@ def test_a_child_that_hangs_or_dies_costs_only_its_memories(start, web, child, m
     eventually(lambda: child.logged("tool"))
     with monkeypatch.context() as patch:
         patch.setattr(engram, "STUCK_SECONDS", 0)
-        assert "exited (status 3)" in search_slowly(web, product, "tea crash")[0]["engramError"]
+        assert "Connection closed" in search_slowly(web, product, "tea crash")[0]["engramError"]
     assert search_slowly(web, product, "tea text")[0]["engramMemories"] == MEMORIES
     pids = [line["pid"] for line in child.logged("env")]
     assert len(pids) == 3
     product.api.close()
     eventually(lambda: not any(map(alive, pids)))
+
+
+def test_a_child_that_died_while_idle_is_replaced_at_the_next_search(start, web, child):
+    product = start(**child.settings)
+    search_slowly(web, product, "tea text")
+    psutil.Process(child.logged("env")[0]["pid"]).kill()
+
+    async def noticed(host):
+        return host.process.part(engram.Engram)._child.ended
+
+    eventually(lambda: product.api.do(noticed))
+    assert search_slowly(web, product, "tea rows")[0]["engramMemories"] == MEMORIES
+
+
+def test_the_server_gives_memories(env, child):
+    with served(env, **child.settings) as wire:
+        ask = partial(wire.call, "web", query="tea text", engines=["duckduckgo"])
+        assert eventually(lambda: ask().get("engramMemories")) == MEMORIES
 
 
 def test_no_child_is_started_unless_wanted(start, child):

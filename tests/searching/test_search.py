@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from advent_spiders.calls.replies import json_size
-from advent_spiders.query import today
+from advent_spiders.filters import today
 from advent_spiders.searching import spider as search
 from tests.support.pages import BING, DUCKDUCKGO, asked, bing, duckduckgo, hits, in_turn, stall
 from tests.support.web import Reply

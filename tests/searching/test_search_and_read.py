@@ -6,6 +6,7 @@ from advent_spiders.calls.replies import json_size
 from advent_spiders.reading.passages import estimate_tokens
 from pipelines import read_results
 from tests.support.pages import DUCKDUCKGO, WALL, article, duckduckgo, hits, long_article, stall
+from tests.support.processes import scrapy_crawl
 from tests.support.web import Reply
 
 ANSWER = "The lighthouse keeper was paid forty crowns a year."
@@ -109,3 +110,11 @@ def test_clearing_cookies_deletes_the_task_that_read_with_them(advent):
     task = advent.web(queries=[{"query": "tea", "include_content": True}], engines="ddg")["taskId"]
     advent.call("set_cookies", action="clear", domain="example.org")
     assert advent.call("task", taskId=task)["status"] == "not_found"
+
+
+@pytest.mark.parametrize(("order", "kept"), [(700, True), (None, False)])
+def test_a_page_pipeline_that_is_switched_off_does_not_run(env, advent, order, kept):
+    flags = ("-s", f"ITEM_PIPELINES={json.dumps({'pipelines.keep.Keep': order})}")
+    [reply], _ = scrapy_crawl(env, "engine", *flags, q=QUESTION, engines="ddg", read=1)
+    assert reply["results"][0]["passages"]
+    assert bool(advent.call("library")["sites"]) is kept

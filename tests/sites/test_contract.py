@@ -102,7 +102,7 @@ def test_worker_modules_leave_scrapy_out_and_readers_twscrape():
     workers = [path.stem for path in Path(sites.__file__).parent.glob("_*_page.py")]
     workers += ["_embedded", "_npm_release", "_source_file"]
     script = (
-        "import sys, advent_spiders.reading.posts, "
+        "import sys, advent_spiders.reading.html.posts, "
         f"{', '.join(f'advent_spiders.sites.{name}' for name in workers)}\n"
         "print('scrapy' in sys.modules)\n"
         "from advent_spiders import catalog; catalog.readers(); catalog.engines()\n"

@@ -69,6 +69,8 @@ class Web:
 
     def __init__(self):
         self.seen, self.tunnels, self.routes = [], [], []
+        self.without_tls = set()
+        """Hosts that hang up on a handshake."""
         self.authority = trustme.CA()
         self.closing = threading.Event()
         self._contexts = {}
@@ -160,6 +162,8 @@ class _Connection(BaseHTTPRequestHandler):
         self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
         self.close_connection = False
         secure = self._starts_tls()
+        if secure and host in self.server.web.without_tls:
+            raise ConnectionAbortedError
         if secure:
             self._wrap(host)
         authority = host if port == ("443" if secure else "80") else self.path

@@ -8,12 +8,14 @@ import time
 from contextlib import suppress
 from itertools import count
 from typing import Self
+from urllib.parse import urlsplit
 
 from saq import Job, Status
 
 from advent_spiders.core.process import Process
 from advent_spiders.crawling.cluster import wire
 from advent_spiders.crawling.cluster.queue import DEAD_SECONDS, SharedThrottle, Visits
+from advent_spiders.crawling.request import CrawlRequest
 from advent_spiders.crawling.visit import MAX_TRIES, Halt, Outcome, Visit
 from advent_spiders.errors import Code
 
@@ -24,8 +26,9 @@ _UNTAKEN_SECONDS, _RESULT_SECONDS = 60, 3600
 class Dispatcher:
     """It lives in `meta["dispatcher"]`."""
 
-    def __init__(self, url: str, process: Process) -> None:
-        self._queue, self._gap = Visits(url, process), process.config.site_gap
+    def __init__(self, request: CrawlRequest, process: Process) -> None:
+        self._queue, self._gap = Visits(request.redis, process), process.config.site_gap
+        self._start = "{}://{}/".format(*urlsplit(request.url))
         self.throttle = SharedThrottle(self._queue, self._gap)
         self.places = 0
         """How many visits the workers can usefully have; 0 while none is alive."""
@@ -43,7 +46,9 @@ class Dispatcher:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        self._polling.cancel()
+        # On Python 3.11, a cancellation is lost if it comes just as Redis is written to.
+        while self._polling.cancel():
+            await asyncio.wait([self._polling], timeout=_POLL_SECONDS)
         await asyncio.gather(self._polling, return_exceptions=True)
         with suppress(Halt), self._queue.explained():
             for job in list(self._posted):
@@ -52,7 +57,8 @@ class Dispatcher:
 
     async def visit(self, visit: Visit) -> Outcome | None:
         """None if no worker made it, so that it goes back in line."""
-        given = {"crawl": self._name, "gap": self._gap, "visit": wire.dump_visit(visit)}
+        crawl = {"crawl": self._name, "start": self._start, "gap": self._gap}
+        given = crawl | {"visit": wire.dump_visit(visit)}
         job = Job("visit", given, timeout=0, heartbeat=DEAD_SECONDS, ttl=_RESULT_SECONDS)
         with self._queue.explained():
             await self._queue.enqueue(job, retries=MAX_TRIES)

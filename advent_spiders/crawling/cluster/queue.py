@@ -51,7 +51,7 @@ class Visits(RedisQueue):
             self.address = f"{parts.hostname}:{parts.port or 6379}" if parts.netloc else parts.path
             server = Redis.from_url(
                 url,
-                password=process.config.env.text("ADVENT_REDIS_PASSWORD") or None,
+                password=process.config.env.ADVENT_REDIS_PASSWORD or None,
                 socket_timeout=20,
                 socket_connect_timeout=process.config.connect_timeout,
                 # A process that was stopped finds its time-outs run out when it goes on.

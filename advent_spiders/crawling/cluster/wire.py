@@ -1,37 +1,20 @@
-"""Visits and outcomes as JSON. Only the fields named here ever reach Redis."""
+"""Visits and outcomes as JSON. A field marked `PASSING` never reaches Redis as it is."""
 
 from __future__ import annotations
 
 from dataclasses import asdict
 from typing import Any
 
+from advent_spiders.crawling.duplicates import Gist
 from advent_spiders.crawling.scope import Scope
 from advent_spiders.crawling.visit import Outcome, Visit
 from advent_spiders.errors import AdventError, Code
-from advent_spiders.reading.document import Document
+from advent_spiders.reading.document import kept_fields
+from advent_spiders.reading.variant import Variant
 from advent_spiders.stores.snapshot import Snapshot
 
-VERSION = 2
+VERSION = 3
 """It is part of the queue's name, so that two versions never meet."""
-
-_OUTCOME_FIELDS = (
-    "sitemaps",
-    "is_list",
-    "canonical",
-    "redirect",
-    "unchanged",
-    "skipped",
-    "may_pass",
-    "warnings",
-)
-_SNAPSHOT_FIELDS = (
-    *("url", "via", "retrieved", "status", "include_links", "private", "etag", "last_modified"),
-    "text_format",
-)
-_DOCUMENT_FIELDS = (
-    *("text", "content_type", "title", "author", "date", "site", "next_url", "anchors"),
-    *("page_starts", "warnings"),
-)
 
 
 def dump_visit(visit: Visit) -> dict[str, Any]:
@@ -42,26 +25,27 @@ def load_visit(data: dict[str, Any]) -> Visit:
     if scope := data["scope"]:
         globs = tuple(scope["include"]), tuple(scope["exclude"])
         scope = Scope(scope["origin"], scope["folder"], *globs)
-    data = data | {"scope": scope, "fields": tuple(map(tuple, data["fields"]))}
+    variant = data["variant"] | {"fields": tuple(map(tuple, data["variant"]["fields"]))}
+    data = data | {"scope": scope, "variant": Variant(**variant)}
     return Visit(**data)
 
 
 def dump_outcome(outcome: Outcome) -> dict[str, Any]:
-    data = {name: getattr(outcome, name) for name in ("links", *_OUTCOME_FIELDS)}
+    data = {name: getattr(outcome, name) for name in kept_fields(Outcome)}
     if error := outcome.error:
         data["error"] = [error.code, error.message, error.hint, error.status, error.retry_after]
     if snapshot := outcome.snapshot:
-        data["snapshot"] = {name: getattr(snapshot, name) for name in _SNAPSHOT_FIELDS}
-        data["document"] = {name: getattr(snapshot.document, name) for name in _DOCUMENT_FIELDS}
+        data["snapshot"] = snapshot.kept()
     return data
 
 
 def load_outcome(data: Any) -> Outcome:
-    outcome = Outcome(**{name: data[name] for name in _OUTCOME_FIELDS})
+    outcome = Outcome(**{name: data[name] for name in kept_fields(Outcome)})
     outcome.links = [(url, label) for url, label in data["links"]]
+    outcome.gist = data["gist"] and Gist(*data["gist"])
     if "error" in data:
         code, message, hint, status, pause = data["error"]
         outcome.error = AdventError(Code(code), message, hint, status=status, retry_after=pause)
     if "snapshot" in data:
-        outcome.snapshot = Snapshot(document=Document(**data["document"]), **data["snapshot"])
+        outcome.snapshot = Snapshot.from_kept(data["snapshot"])
     return outcome

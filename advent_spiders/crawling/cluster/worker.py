@@ -14,9 +14,7 @@ from advent_spiders.core.process import Process
 from advent_spiders.crawling import visiting
 from advent_spiders.crawling.cluster import wire
 from advent_spiders.crawling.cluster.queue import DEAD_SECONDS, SharedThrottle, Visits
-from advent_spiders.crawling.manners import Manners
-from advent_spiders.crawling.visit import Halt, Outcome, Visit
-from advent_spiders.errors import AdventError
+from advent_spiders.crawling.politeness import Politeness
 
 _CRAWLS_REMEMBERED = 32
 
@@ -27,12 +25,15 @@ async def work(crawler: Crawler, url: str, places: int, ready: Callable[[str], o
     queue, mask = Visits(url, process), process.secrets.mask
 
     @lru_cache(_CRAWLS_REMEMBERED)
-    def manners(_crawl: str, gap: float) -> Manners:
+    def politeness(_crawl: str, start: str, gap: float) -> Politeness:
         """One for each crawl, so that each reads robots.txt afresh."""
-        return Manners(crawler, False, SharedThrottle(queue, gap))
+        return Politeness(crawler, start, False, SharedThrottle(queue, gap))
 
-    async def visit(context: Any, /, *, crawl: str, gap: float, visit: Any) -> dict[str, Any]:
-        making = asyncio.create_task(_make(crawler, wire.load_visit(visit), manners(crawl, gap)))
+    async def visit(
+        context: Any, /, *, crawl: str, start: str, gap: float, visit: Any
+    ) -> dict[str, Any]:
+        its = politeness(crawl, start, gap)
+        making = asyncio.create_task(visiting.make(crawler, wire.load_visit(visit), its))
         try:
             while not (await asyncio.wait([making], timeout=DEAD_SECONDS / 4))[0]:
                 await context["job"].update()
@@ -59,14 +60,3 @@ async def work(crawler: Crawler, url: str, places: int, ready: Callable[[str], o
         await worker.start()
     finally:
         await queue.disconnect()
-
-
-async def _make(crawler: Crawler, visit: Visit, manners: Manners) -> Outcome:
-    request = visiting.request_for(visit, manners)
-    try:
-        response = await request.meta["trip"].send(crawler, request)
-    except Halt:
-        raise
-    except AdventError as error:
-        return Outcome.failure(error)
-    return await visiting.read(crawler, response)

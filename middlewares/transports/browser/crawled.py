@@ -1,4 +1,4 @@
-"""Keeps a crawl's manners while the browser runs one of its pages."""
+"""Keeps a crawl's politeness while the browser runs one of its pages."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class CrawledPage:
         if problem := browser_problem(config):
             raise problem
         self._source: Response | None = request.meta["source"]
-        self._robots, self._trip = request.meta["manners"].robots, Trip.of(request)
+        self._robots, self._trip = request.meta["politeness"].robots, Trip.of(request)
         self._reactor = asyncio.get_running_loop()
 
     async def hold(self, page: Page) -> None:

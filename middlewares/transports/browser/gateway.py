@@ -7,36 +7,48 @@ from __future__ import annotations
 
 import asyncio
 import ipaddress
+import re
 import socket
 import ssl
+from collections import defaultdict
 from contextlib import suppress
 from typing import Self
 
+from playwright.async_api import BrowserContext
+from playwright.async_api import Request as PageRequest
 from python_socks import ProxyConnectionError, ProxyError, ProxyTimeoutError
 from python_socks.async_.asyncio import Proxy
+from scrapy import Request
 
 from advent_spiders.calls.trip import Trip
 from advent_spiders.core.process import Process
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.network.addresses import Unreachable
-from advent_spiders.network.routes import usable_proxy
-from advent_spiders.urls import ascii_host
+from advent_spiders.network.routes import tunnel_options
+from advent_spiders.urls import ascii_host, host_of, is_web_url
 from middlewares.transports.browser.trust import Trust
 from middlewares.transports.responses import ProxyDown, proxy_down
 
 Stream = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
-# Chromium asks Google about captive portals after a failed load; nobody asked it to.
-_PORTAL_CHECK = "connectivitycheck.gstatic.com"
+_ASKED_SECONDS = 10
+# Playwright tells of a WebSocket only once it is connected, but only pages open them. Over TLS,
+# one is known by its handshake, whose ALPN extension offers HTTP/1.1 alone.
+_WEBSOCKET = re.compile(rb"\r\nUpgrade: websocket\r\n|\x00\x10\x00\x0b\x00\x09\x08http/1\.1")
 
 
 class Gateway:
     """Lasts for one visit, so that what it sees belongs to one trip. Runs on the reactor."""
 
-    def __init__(self, process: Process, trip: Trip, route: str = "") -> None:
+    def __init__(self, process: Process, request: Request, *, logins: bool = False) -> None:
+        """With `logins`, the browser holds the user's stored cookies."""
         self.hosts: set[str] = set()
+        self.visited: list[str] = []
+        """The addresses that pages and frames have navigated to."""
         self.failures: list[AdventError] = []
-        self._process, self._trip, self._route = process, trip, route
+        self._process, self._trip, self._logins = process, Trip.of(request), logins
+        self._route, self._led = request.meta.get("route", ""), request.meta.get("led", False)
+        self._asked: defaultdict[str, asyncio.Event] = defaultdict(asyncio.Event)
         self._listener = socket.create_server(("127.0.0.1", 0))
         self._listener.setblocking(False)
         self.address = f"socks5://127.0.0.1:{self._listener.getsockname()[1]}"
@@ -53,6 +65,25 @@ class Gateway:
         for task in self._tasks:
             task.cancel()
 
+    def follow(self, context: BrowserContext) -> None:
+        """Admit only the hosts that pages ask for, and so none that the browser calls by itself.
+
+        Runs on the browser's loop.
+        """
+
+        def asked(request: PageRequest) -> None:
+            self._loop.call_soon_threadsafe(
+                self._admit, request.url, request.is_navigation_request()
+            )
+
+        context.on("request", asked)
+
+    def _admit(self, url: str, navigates: bool) -> None:
+        if navigates and is_web_url(url):
+            self.visited.append(url)
+            self._led |= not self._process.routes.prefers_direct(url)
+        self._asked[host_of(url)].set()
+
     def _accept(self) -> None:
         with suppress(OSError):
             client, _ = self._listener.accept()
@@ -65,11 +96,15 @@ class Gateway:
         streams: list[Stream] = []
         try:
             host, port = await self._handshake(client)
-            if host == _PORTAL_CHECK:
-                return
-            secure = await self._peek(client) == b"\x16"
+            opening = await self._peek(client)
+            if not _WEBSOCKET.search(opening):
+                await asyncio.wait_for(self._asked[host].wait(), _ASKED_SECONDS)
+            secure = opening.startswith(b"\x16")
             trust = self._process.part(Trust)
             try:
+                if not secure and await self._exposes_login(host, port):
+                    await self._send_to_https(client, host, port)
+                    return
                 own_tls = secure and await trust.is_needed(
                     host, port, lambda: self._connect(host, port, secure)
                 )
@@ -117,24 +152,41 @@ class Gateway:
             await readable.wait()
         finally:
             self._loop.remove_reader(client)
-        if not (first := client.recv(1, socket.MSG_PEEK)):
+        if not (first := client.recv(1 << 16, socket.MSG_PEEK)):
             raise EOFError
         return first
 
+    async def _exposes_login(self, host: str, port: int) -> bool:
+        """Marking cookies Secure would not do: a site may renew one without the mark."""
+        if not (self._logins and self._process.cookies.is_secure(host)):
+            return False
+        proxy = self._proxy_for(host, port, secure=False)
+        return not (await self._process.guard.clear(host, port, proxy=proxy, secure=False)).private
+
+    async def _send_to_https(self, client: socket.socket, host: str, port: int) -> None:
+        head = b""
+        while b"\r\n\r\n" not in head and (more := await self._loop.sock_recv(client, 1 << 16)):
+            head += more
+        if asked := re.match(rb"\w+ (/\S*)", head):
+            place = f"https://{_authority(host, port).removesuffix(':80')}".encode() + asked[1]
+            answer = b"HTTP/1.1 307 \r\nLocation: %s\r\nContent-Length: 0\r\n\r\n" % place
+            await self._loop.sock_sendall(client, answer)
+
+    def _proxy_for(self, host: str, port: int, secure: bool) -> str:
+        url = f"{'https' if secure else 'http'}://{_authority(host, port)}/"
+        return self._process.routes.proxy_for(url, self._route, led=self._led)
+
     async def _connect(self, host: str, port: int, secure: bool) -> socket.socket:
-        routes = self._process.routes
-        url = f"{'https' if secure else 'http'}://{f'[{host}]' if ':' in host else host}:{port}/"
-        proxy = routes.proxy_by(url, self._route)
         try:
-            return await self._connect_by(proxy, host, port, secure)
+            return await self._connect_by(self._proxy_for(host, port, secure), host, port, secure)
         except ProxyDown as down:
-            if routes.strict:
+            if not self._process.routes.may_bypass:
                 raise
             self._trip.call.warn(f"{down.message} The request went directly instead.")
             return await self._connect_by("", host, port, secure)
 
     async def _connect_by(self, proxy: str, host: str, port: int, secure: bool) -> socket.socket:
-        clearance = await self._process.guard.clear(host, port, proxied=bool(proxy), secure=secure)
+        clearance = await self._process.guard.clear(host, port, proxy=proxy, secure=secure)
         self._trip.private |= clearance.private
         seconds = 2 * self._process.config.connect_timeout
         if proxy:
@@ -153,10 +205,13 @@ class Gateway:
         raise Unreachable(Code.NETWORK_UNREACHABLE, f"{host} could not be reached.")
 
 
+def _authority(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
 async def _through(proxy: str, host: str, port: int, seconds: float) -> socket.socket:
-    url = (usable_proxy(proxy) or "").replace("socks5h:", "socks5:").replace("socks4a:", "socks4:")
     try:
-        way = Proxy.from_url(url, **({} if url.startswith("http") else {"rdns": True}))
+        way = Proxy.from_url(**tunnel_options(proxy))
     except ValueError:
         raise proxy_down(proxy, "cannot carry the browser, which needs http or socks5") from None
     try:

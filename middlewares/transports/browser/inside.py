@@ -14,7 +14,7 @@ from typing import Any
 
 from playwright.async_api import Error, Frame, JSHandle
 
-from advent_spiders.reading import more
+from advent_spiders.reading.html import load_more
 from advent_spiders.urls import is_web_url
 
 _SCRIPTS = ("seeing.js", "rows.js", "expanding.js", "controls.js")
@@ -33,7 +33,7 @@ _MOST_FRAMES, _DEEPEST, _FRAME_SECONDS = 20, 3, 1.5
 
 @cache
 def _source() -> str:
-    patterns = {"MORE": more.MORE, "BARE_MORE": more.BARE_MORE, "COSTS": more.COSTS}
+    patterns = {"MORE": load_more.MORE, "BARE_MORE": load_more.BARE_MORE, "COSTS": load_more.COSTS}
     parts = [f"const {name} = new RegExp({json.dumps(p)}, 'i');" for name, p in patterns.items()]
     parts += (Path(__file__).with_name("scripts").joinpath(n).read_text("utf-8") for n in _SCRIPTS)
     return "() => {\n" + "\n".join(parts) + f"\nreturn {{{_OFFERED}}};\n}}"

@@ -15,7 +15,6 @@ from playwright.async_api import BrowserContext, Error, Playwright, async_playwr
 from playwright_stealth import Stealth
 
 from advent_spiders.core.process import Process
-from advent_spiders.environment.known_settings import child_environment
 from advent_spiders.errors import AdventError, Code
 from middlewares.transports.browser.path import find_browser
 from middlewares.transports.browser.trust import Trust
@@ -25,8 +24,11 @@ T = TypeVar("T")
 MAX_PAGES = 4
 _FLAGS = (
     "--disable-blink-features=AutomationControlled",
-    # These two would go around the gateway.
+    # Names are the gateway's to resolve, but WebRTC would look up its servers.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    # UDP would go around the gateway. Chrome and its headless shell each have a flag for WebRTC.
     "--disable-quic",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
 
@@ -37,7 +39,7 @@ class Browser:
     def __init__(self, process: Process) -> None:
         self._config = process.config
         self._flags = [*_FLAGS, *process.part(Trust).launch_flags]
-        self._idle_seconds = process.config.env.number("ADVENT_BROWSER_IDLE_SECONDS", 120)
+        self._idle_seconds = process.config.env.ADVENT_BROWSER_IDLE_SECONDS
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="advent-browser", daemon=True).start()
         self._starting = asyncio.Lock()
@@ -65,9 +67,9 @@ class Browser:
             "proxy": {"server": proxy, "bypass": "<-loopback>"},
             "ignore_https_errors": self._config.ignore_ssl_errors,
             "accept_downloads": False,
-            "locale": env.text("BROWSER_LOCALE") or None,
-            "timezone_id": env.text("BROWSER_TIMEZONE_ID") or None,
-            "color_scheme": env.text("BROWSER_COLOR_SCHEME", "light"),
+            "locale": env.BROWSER_LOCALE or None,
+            "timezone_id": env.BROWSER_TIMEZONE_ID or None,
+            "color_scheme": env.BROWSER_COLOR_SCHEME,
         }
 
     def launch_options(self, *, headless: bool) -> dict[str, Any]:
@@ -78,7 +80,7 @@ class Browser:
             "ignore_default_args": ["--enable-automation"],
             # Chromium refuses to start as root with its sandbox on.
             "chromium_sandbox": not (hasattr(os, "geteuid") and os.geteuid() == 0),
-            "env": child_environment(self._config, others_keys=False),
+            "env": self._config.child_environment(others_keys=False),
         }
 
     @asynccontextmanager
@@ -100,8 +102,8 @@ class Browser:
     async def context(self, proxy: str, **options: Any) -> AsyncIterator[BrowserContext]:
         """A private window of the headless browser, whose connections all go to `proxy`."""
         env = self._config.env
-        width = int(env.number("BROWSER_VIEWPORT_WIDTH", 1440, least=100))
-        height = int(env.number("BROWSER_VIEWPORT_HEIGHT", 900, least=100))
+        width = int(env.BROWSER_VIEWPORT_WIDTH)
+        height = int(env.BROWSER_VIEWPORT_HEIGHT)
         options |= self.context_options(proxy) | {"viewport": {"width": width, "height": height}}
         async with self._places, self.driver():
             opening = asyncio.create_task(self._new_context(options))
@@ -113,7 +115,7 @@ class Browser:
                     await asyncio.wait_for((await opening).close(), 5)
 
     async def disguise(self, context: BrowserContext) -> None:
-        if self._config.env.flag("ENABLE_AUTH_STEALTH", True):
+        if self._config.env.ENABLE_AUTH_STEALTH:
             # What the real browser says of itself is more consistent than an override.
             stealth = Stealth(navigator_user_agent=False, init_scripts_only=True)
             stealth.navigator_languages = stealth.navigator_platform = False

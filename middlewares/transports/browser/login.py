@@ -18,9 +18,9 @@ from advent_spiders.calls.trip import Trip
 from advent_spiders.core.process import Process
 from advent_spiders.environment.userfiles import make_private_folder
 from advent_spiders.errors import AdventError, Code
-from advent_spiders.stores.cookie_text import KEY_COOKIES, from_export
-from advent_spiders.stores.jar import Cookie, well_formed
-from advent_spiders.stores.logins import profile_folder
+from advent_spiders.stores.cookies.jar import Cookie, well_formed
+from advent_spiders.stores.cookies.logins import profile_folder
+from advent_spiders.stores.cookies.parsing import KEY_COOKIES, from_export
 from advent_spiders.urls import origin_of
 from middlewares.transports.browser.gateway import Gateway
 from middlewares.transports.browser.lifetime import Browser, launch_failure
@@ -81,8 +81,8 @@ class LoginWindow:
                 "set_cookies.",
             )
         scheme, host, port = origin_of(url)
-        proxied = bool(self._process.routes.proxy_for(url))
-        await self._process.guard.clear(host, port, proxied=proxied, secure=scheme == "https")
+        proxy = self._process.routes.proxy_for(url)
+        await self._process.guard.clear(host, port, proxy=proxy, secure=scheme == "https")
         before: list[object] = []
 
         def signed_in(session: Session) -> bool:
@@ -119,11 +119,11 @@ class LoginWindow:
                 call.progress, "waiting for the user", int(spent), int(seconds)
             )
 
-        async def in_browser(proxy: str) -> Session:
+        async def in_browser(gateway: Gateway) -> Session:
             async with self._browser.driver() as playwright:
                 make_private_folder(profile := profile_folder(self._process.config.home))
                 options = self._browser.launch_options(headless=not url)
-                options |= self._browser.context_options(proxy) | {"no_viewport": True}
+                options |= self._browser.context_options(gateway.address) | {"no_viewport": True}
                 try:
                     context = await playwright.chromium.launch_persistent_context(
                         profile, **options
@@ -131,6 +131,7 @@ class LoginWindow:
                 except Error as error:
                     raise launch_failure(error) from None
                 try:
+                    gateway.follow(context)
                     session = await _watch(context, url, seconds, done, tick)
                     if keep_open:
                         loop.call_soon_threadsafe(deliver, session)
@@ -143,8 +144,10 @@ class LoginWindow:
 
         async def hold() -> None:
             try:
-                with Gateway(self._process, Trip(call, Request(url or "about:blank"))) as gateway:
-                    session = await self._browser.run(in_browser(gateway.address))
+                request = Request(url or "about:blank")
+                request.meta["trip"] = Trip(call, request)
+                with Gateway(self._process, request) as gateway:
+                    session = await self._browser.run(in_browser(gateway))
             except Exception as error:
                 if not found.done():
                     found.set_exception(error)

@@ -27,7 +27,7 @@ _INSTALL = (
 
 def find_browser(config: Config) -> str:
     """The browser's path; "" if there is none."""
-    if chosen := config.env.text("ADVENT_BROWSER"):
+    if chosen := config.env.ADVENT_BROWSER:
         return "" if chosen.lower() == "none" else _which(str(Path(chosen).expanduser()), config)
     return next(filter(None, (_which(place, config) for place in _places(config))), "")
 
@@ -35,7 +35,7 @@ def find_browser(config: Config) -> str:
 def browser_problem(config: Config) -> AdventError | None:
     if find_browser(config):
         return None
-    if chosen := config.env.text("ADVENT_BROWSER"):
+    if chosen := config.env.ADVENT_BROWSER:
         state = "switches the browser off" if chosen.lower() == "none" else "is not a program"
         message = f"This needs a browser, but ADVENT_BROWSER={chosen} {state}."
         return AdventError(Code.UNSUPPORTED, message, f"Unset ADVENT_BROWSER. {_INSTALL}.")
@@ -50,7 +50,7 @@ def _which(command: str, config: Config) -> str:
 
 def _places(config: Config) -> Iterator[str]:
     env = config.env
-    preferred = env.text("BROWSER_CHANNEL").lower()
+    preferred = env.BROWSER_CHANNEL.lower()
     for channel in sorted(_BROWSERS, key=lambda channel: channel != preferred):
         commands, application, folder = _BROWSERS[channel]
         yield from commands

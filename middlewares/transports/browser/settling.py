@@ -70,10 +70,10 @@ class Watcher:
         self.grew = False
         """Scrolling to the end made the page longer."""
         self._pending: dict[Request, float] = {}
-        self._poll = config.env.number("AUTO_WAIT_POLL_INTERVAL", 0.15, least=0.01)
-        self._calm = config.env.number("AUTO_WAIT_MIN_STABLE_SECONDS", 1)
-        self._enough = config.env.number("AUTO_WAIT_MIN_CONTENT_LENGTH", 150)
-        self._edge = int(config.env.number("AUTO_WAIT_SAMPLE_EDGE_CHARS", 200, least=1))
+        self._poll = config.env.AUTO_WAIT_POLL_INTERVAL
+        self._calm = config.env.AUTO_WAIT_MIN_STABLE_SECONDS
+        self._enough = config.env.AUTO_WAIT_MIN_CONTENT_LENGTH
+        self._edge = int(config.env.AUTO_WAIT_SAMPLE_EDGE_CHARS)
         page.on("request", self._started)
         page.on("requestfinished", self._ended)
         page.on("requestfailed", self._failed)

@@ -5,23 +5,27 @@ from __future__ import annotations
 import asyncio
 import re
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from playwright.async_api import BrowserContext, Error, Page, Route
+from playwright.async_api import Request as PageRequest
 from scrapy import Request
 from scrapy.http import Headers, Response
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
 from advent_spiders.calls.trip import Trip
 from advent_spiders.core.process import Process
+from advent_spiders.core.reader import EXPAND, HAS_MORE
 from advent_spiders.environment.config import USER_AGENT
+from advent_spiders.environment.tokens import is_unguessable
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.network.addresses import literal
-from advent_spiders.reading.more import EXPAND, HAS_MORE
-from advent_spiders.stores.jar import Cookie
-from advent_spiders.stores.logins import storage_for
-from advent_spiders.urls import host_of, is_web_url
+from advent_spiders.stores.cookies.jar import Cookie
+from advent_spiders.stores.cookies.logins import storage_for
+from advent_spiders.urls import host_of, is_web_url, origin_of
 from advent_spiders.verdict import Kind
+from middlewares.cookies import is_exposed
 from middlewares.transports.browser.acting import Actor
 from middlewares.transports.browser.crawled import CrawledPage
 from middlewares.transports.browser.evaluating import evaluate
@@ -43,9 +47,18 @@ _OWN_HEADERS = ("Content-Type", "Referer", "Origin", "Accept-Language")
 
 async def visit(request: Request, crawler: Crawler) -> Response:
     process, trip = Process.of(crawler), Trip.of(request)
-    with Gateway(process, trip, request.meta.get("route", "")) as gateway:
-        tab = _Visit(request, crawler, gateway)
-        response = await process.part(Browser).run(tab.go())
+    signed_in = request.meta.get("logins", True) and not is_exposed(request, process.cookies)
+    with Gateway(process, request, logins=signed_in) as gateway:
+        tab = _Visit(request, crawler, gateway, signed_in)
+        try:
+            response = await process.part(Browser).run(tab.go())
+        except AdventError as error:
+            if not (response := tab.back_to_http(error)):
+                raise
+        finally:
+            if not all(map(process.routes.prefers_direct, gateway.visited)):
+                trip.led = request.meta["led"] = True
+    await tab.note_what_is_personal()
     tab.hand_back_cookies()
     if refused := [error for error in gateway.failures if error.code is Code.REFUSED]:
         trip.call.warn(f"A request by the page was refused: {refused[0].message}")
@@ -61,7 +74,9 @@ async def visit(request: Request, crawler: Crawler) -> Response:
 
 
 class _Visit:
-    def __init__(self, request: Request, crawler: Crawler, gateway: Gateway) -> None:
+    def __init__(
+        self, request: Request, crawler: Crawler, gateway: Gateway, signed_in: bool
+    ) -> None:
         self._request, self._gateway, self._trip = request, gateway, Trip.of(request)
         self._process = process = Process.of(crawler)
         self._browser = process.part(Browser)
@@ -69,7 +84,6 @@ class _Visit:
         self._script, self._steps = request.meta.get("script", ""), request.meta.get("steps", ())
         self._expands = bool(request.meta.get("expand"))
         self._host = host_of(request.url)
-        signed_in = request.meta.get("logins", True)
         self._logins = process.cookies.usable() if signed_in else {}
         self._storage = storage_for(process.config.home, self._host) if signed_in else {}
         # An agent's script or steps see no cookie that they have not been allowed.
@@ -79,6 +93,8 @@ class _Visit:
         self._given = self._cookies_to_give()
         self._crawled = CrawledPage(request, process.config) if "source" in request.meta else None
         self._cookies: list[Any] = []
+        self._hops = [request.url]
+        """Where the page itself has been."""
 
     async def go(self) -> Response | None:
         """The rendered page, or None for a file. Runs on the browser's loop."""
@@ -92,22 +108,51 @@ class _Visit:
         try:
             async with self._browser.context(self._gateway.address, **options) as context:
                 await _add_cookies(context, self._given)
+                self._gateway.follow(context)
                 response = await self._read(await context.new_page())
                 self._cookies = await context.cookies()
                 return response
         except Error as error:
             raise self._failure(str(error)) from None
 
-    def hand_back_cookies(self) -> None:
-        """Note whose logins were used, and keep what the site set, such as a wall's pass."""
+    def back_to_http(self, error: AdventError) -> Response | None:
+        """Where the gateway's step to https failed, the middlewares go on without the login."""
+        failed = error.code in (Code.TLS_ERROR, Code.NETWORK_UNREACHABLE, Code.TOO_MANY_REDIRECTS)
+        plain = next((url for url in self._hops[:0:-1] if url.startswith("http:")), "")
+        if (
+            failed
+            and self._logins
+            and not self._steps
+            and self._process.cookies.is_secure(host_of(plain))
+        ):
+            return self._redirect(plain)
+        return None
+
+    def _redirect(self, url: str) -> Response:
+        return make_response(self._request, self._request.url, 302, Headers({"Location": url}), b"")
+
+    async def note_what_is_personal(self) -> None:
+        """What the middlewares note of each hop, for those that only the browser has seen."""
+        trip, privacy = self._trip, self._process.privacy
         for host in self._gateway.hosts if self._logins else ():
             for domain, entry in self._process.cookies.covering(host).items():
-                self._trip.logins[domain] = list(entry.cookies)
+                trip.logins[domain] = list(entry.cookies)
         for domain in self._storage:
-            self._trip.logins.setdefault(domain, [])
+            trip.logins.setdefault(domain, [])
+        for url in self._hops:
+            privacy.note_hop(trip, url, given=self._request.meta.get("given", False))
+        trip.signs_in |= len(self._hops) > 1 and is_unguessable(self._request.url)
+        # The text of frames is read too.
+        framed = {origin_of(url): url for url in self._gateway.visited}.values()
+        trip.private |= any(await asyncio.gather(*map(privacy.is_intranet, framed)))
+
+    def hand_back_cookies(self) -> None:
+        """Keep what the site set, such as a wall's pass."""
         given = {(cookie["name"], cookie["value"]) for cookie in self._given}
         # With another domain's login about, what the site set may be that login renewed.
-        alone = set(self._trip.logins) <= set(self._process.cookies.covering(self._host))
+        privacy = self._process.privacy
+        own = {*self._process.cookies.covering(self._host), *privacy.sessions_for(self._host)}
+        alone = set(self._trip.logins) <= own
         # A crawl takes no pass that a script has earned, and steps may have signed in.
         if self._crawled or self._steps or not (self._jar and alone):
             return
@@ -115,7 +160,10 @@ class _Visit:
             if (c["name"], c["value"]) not in given:
                 domain, expires = c["domain"], c["expires"] if c["expires"] > 0 else None
                 facts = (c["path"], not domain.startswith("."), c["secure"], expires)
-                self._jar.add(Cookie(c["name"], c["value"], domain.lstrip("."), *facts))
+                self._jar.add(cookie := Cookie(c["name"], c["value"], domain.lstrip("."), *facts))
+                if self._trip.signs_in and any(cookie.reaches(host_of(url)) for url in self._hops):
+                    privacy.note_sessions([cookie])
+                    self._trip.logins.setdefault(cookie.domain, [])
 
     def _cookies_to_give(self) -> list[dict[str, Any]]:
         cookies = list(self._jar.for_host(self._host)) if self._jar else []
@@ -136,6 +184,7 @@ class _Visit:
 
     async def _read(self, page: Page) -> Response | None:
         config = self._process.config
+        page.on("request", partial(self._note_hop, page))
         watcher = Watcher(page, config)
         signed_in = bool(self._logins or self._storage)
         actor = Actor(watcher, self._trip, config, confirms=not signed_in) if self._steps else None
@@ -171,6 +220,11 @@ class _Visit:
             navigation.cancel()
             navigation.add_done_callback(lambda task: task.cancelled() or task.exception())
         return await self._finish(watcher)
+
+    def _note_hop(self, page: Page, asked: PageRequest) -> None:
+        if asked.is_navigation_request() and asked.url != self._request.url.partition("#")[0]:
+            with suppress(Error):
+                self._hops += [asked.url] * (asked.frame == page.main_frame)
 
     def _seconds(self, spare: float) -> float:
         """The call's time, less what reading the page afterwards needs."""
@@ -238,8 +292,7 @@ class _Visit:
             return make_response(self._request, answer.url, answer.status, Headers(), b"")
         if answer and answer.status < 300 and answer.url != self._request.url.partition("#")[0]:
             # Let the middlewares clear the new address before curl goes there.
-            headers = Headers({"Location": answer.url})
-            return make_response(self._request, self._request.url, 302, headers, b"")
+            return self._redirect(answer.url)
         if answer and answer.status >= 300:
             raise self._failure("net::ERR_FAILED")
         return None

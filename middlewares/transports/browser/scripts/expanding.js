@@ -1,4 +1,4 @@
-// Scrolls, and presses what loads more. MORE, BARE_MORE and COSTS come from reading/more.py.
+// Scrolls, and presses what loads more. MORE, BARE_MORE and COSTS come from load_more.py.
 const pause = milliseconds => new Promise(done => setTimeout(done, milliseconds));
 const frame = () => Promise.race([new Promise(requestAnimationFrame), pause(100)]);
 const idle = new WeakMap();

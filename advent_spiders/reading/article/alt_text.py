@@ -1,0 +1,45 @@
+"""Which pictures' descriptions add something to an article."""
+
+from __future__ import annotations
+
+import re
+from itertools import islice
+
+from advent_spiders.reading.html.tree import Element, raw_text
+
+_WORD = re.compile(r"[\u3400-\u9fff]{2}|\w+")
+_LEAST_TEXT = 500  # with less, the pictures are the content
+_LEAST_WORDS = 3
+_MOST_SEARCHED, _MOST_PICTURES = 100_000, 1_000
+
+
+def _stands_for_a_word(image: Element) -> bool:
+    names = image.get("class", "")
+    in_sentence = (image.tail or "").strip() and next(image.iterancestors("p"), None) is not None
+    in_cell = any(around.tag in ("td", "th") for around in islice(image.iterancestors(), 3))
+    return bool(in_sentence or in_cell or "emoji" in names or "smilie" in names)
+
+
+def _illustrates(image: Element) -> bool:
+    """Whether it stands by itself among paragraphs, and not in a card or a gallery."""
+    for box in (image, *islice(image.iterancestors(), 3)):
+        if box.tag == "a" or (box is not image and len(box.findall(".//img")) > 1):
+            return False
+        if (before := box.getprevious()) is not None and before.tag == "p":
+            return True
+    return False
+
+
+def hush_pictures(elements: list[Element]) -> None:
+    """Take away descriptions, which no reader sees, where they label a card or repeat the text."""
+    images = [image for element in elements for image in element.iter("img") if image.get("alt")]
+    text = " ".join(map(raw_text, elements)) if images else ""
+    if len("".join(text.split(None, _LEAST_TEXT))) < _LEAST_TEXT:
+        return
+    text = text[:_MOST_SEARCHED].lower()
+    for image in images[:_MOST_PICTURES]:
+        if not _stands_for_a_word(image):
+            words = _WORD.findall(image.get("alt", "")[:300].lower())
+            tells = len(words) >= _LEAST_WORDS and _illustrates(image)
+            if not tells or 2 * sum(word in text for word in words) > len(words) + 1:
+                image.set("alt", "")

@@ -1,0 +1,110 @@
+"""An HTML page to a Document."""
+
+from __future__ import annotations
+
+from lxml import etree
+
+from advent_spiders.reading.article.alt_text import hush_pictures
+from advent_spiders.reading.article.boilerplate import empty_large_menus
+from advent_spiders.reading.article.choose import choose
+from advent_spiders.reading.article.draft import Clues, draft_content, manual_content
+from advent_spiders.reading.article.page_kinds import PageKind, kind_of
+from advent_spiders.reading.article.threads import thread_content
+from advent_spiders.reading.document import Document
+from advent_spiders.reading.html import metadata
+from advent_spiders.reading.html.embeds import assemble
+from advent_spiders.reading.html.formulas import mark_formulas
+from advent_spiders.reading.html.manuals import mark_entries
+from advent_spiders.reading.html.stubs import Signs
+from advent_spiders.reading.html.to_markdown import Writer
+from advent_spiders.reading.html.tree import Element, body_of, parse, text_of
+from advent_spiders.reading.html.visibility import remove_unseen
+from advent_spiders.reading.markdown.links import absolute, affordable_base, link_list
+from advent_spiders.urls import is_route
+
+
+def _base_url(root: Element, url: str) -> str:
+    base = root.find("head/base[@href]")
+    stated = absolute(url, base.get("href", "")) if base is not None else ""
+    return stated if stated.startswith("http") else url
+
+
+def _links(root: Element, base_url: str, followable: bool) -> list[tuple[str, str]]:
+    found: dict[str, str] = {}
+    for element in root.iter("a", "area", "frame", "iframe"):
+        href = element.get("href" if element.tag in ("a", "area") else "src", "").strip()
+        if not href or (href.startswith("#") and not is_route(href[1:])):
+            continue
+        if followable and "nofollow" in element.get("rel", "").lower():
+            continue
+        url = absolute(base_url, href)
+        if url[:4].lower() == "http" and not found.get(url):
+            pictures = (image.get("alt") for image in element.iter("img"))
+            named = element.get("aria-label") or element.get("title") or next(pictures, None)
+            text = " ".join(map(str, element.itertext())) if len(element) > 1 else text_of(element)
+            found[url] = " ".join((text.strip() or named or "").split())[:200]
+    return list(found.items())
+
+
+def _article(body: Element, clues: Clues) -> list[Element]:
+    if clues.entries:
+        return [manual_content(body, clues)]
+    if clues.kind is PageKind.FORUM and (posts := thread_content(body, clues.headline)):
+        return posts
+    draft = draft_content(body, clues)
+    if draft.mostly_comments and (posts := thread_content(body, clues.headline)):
+        return posts
+    return [choose(draft)]
+
+
+def read_page(
+    html: str, url: str, format: str, include_links: bool, collect_links: bool
+) -> Document:
+    root = parse(html)
+    body = body_of(root)
+    stated_base = _base_url(root, url)
+    base_url = affordable_base(stated_base, html)
+    document = Document("", "text/html")
+    if base_url != stated_base and (include_links or collect_links or format == "links"):
+        document.warnings.append(
+            f"Relative links have no address here: the page's base has {len(stated_base):,} "
+            "characters, too many to repeat in each."
+        )
+    meta, facts = metadata.metas(root), metadata.linked_data(root)
+    titles = metadata.stated_titles(root, meta)
+    assemble(body, html)
+    signs = Signs.of(root)
+
+    mark_formulas(body, html)
+    etree.strip_elements(body, "script", with_tail=False)
+    document.next_url = metadata.next_url(root, base_url, url)
+    if collect_links:
+        document.links = _links(root, base_url, followable=True)
+    if format == "links":
+        document.text = link_list(_links(root, base_url, followable=False))
+    if format == "article":
+        empty_large_menus(body)
+    classes = remove_unseen(body, whole_page=True)
+    headline = metadata.find_headline(body, titles)
+    metadata.describe(document, meta, facts, titles, headline)
+    signs.judge(document, body, stated_base, url)
+
+    if format == "html":
+        document.text = html
+    elif format != "links":
+        entries = mark_entries(body, classes)
+        if format == "full":
+            elements = [body]
+        else:
+            summary = (meta.get("og:description") or meta.get("description") or [""])[0]
+            kind = kind_of(body, html, url, meta, facts, titles, headline)
+            # WordPress dates its standing pages too.
+            dated = bool(document.date) and "page" not in body.get("class", "").split()
+            kind = PageKind.OTHER if entries else kind
+            clues = Clues(headline, summary, kind, dated, url, "citation_title" in meta, entries)
+            elements = _article(body, clues)
+            if not include_links:
+                hush_pictures(elements)
+        writer = Writer(base_url, include_links)
+        document.text, document.anchors = writer.write(elements), writer.anchors
+    return document

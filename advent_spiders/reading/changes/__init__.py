@@ -1,0 +1,1 @@
+"""What differs between two copies of a page."""

@@ -1,0 +1,1 @@
+"""PDF files: words, layout and tables."""

@@ -1,0 +1,1 @@
+"""A page's tree: what is visible, its widgets, and writing it as Markdown."""

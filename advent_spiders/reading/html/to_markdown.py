@@ -1,0 +1,454 @@
+"""HTML to Markdown, written from the page's own nodes so that structure survives."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+from advent_spiders.reading.html import embeds, formulas, manuals, numbering, tables
+from advent_spiders.reading.html.code_blocks import code_of, is_gutter, language_of, numbered_code
+from advent_spiders.reading.html.tree import BLOCKS, HEADINGS, Element, body_of, parse, text_of
+from advent_spiders.reading.html.visibility import remove_unseen
+from advent_spiders.reading.markdown.fences import code_span, fenced
+from advent_spiders.reading.markdown.links import absolute, affordable_base, link, plain
+from advent_spiders.reading.markdown.outline import ENTRY_END
+
+_BREAK = "\0"  # a <br>; the parser lets no NUL through
+_MAX_INDENT = 40
+_LEVELS = frozenset("123456")
+_EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*", "del": "~~", "s": "~~", "strike": "~~"}
+_READS_AS_BLOCK = re.compile(r"#{1,6}(?: |$)|>|```[^`]*$|~~~|[-=]{3,}$|\[[^\]]*\]:|\* \* \*$")
+_ZERO_WIDTH = re.compile("[\u200b\ufeff\xad]")
+_FILE_NAME = re.compile(
+    r"(?i).+\.(?:png|jpe?g|gif|webp|svg)|\w+_\w+|image|img|图片|在这里插入图片描述"
+)
+_SOURCES = ("data-src", "data-original", "data-actualsrc", "data-lazy-src", "src")
+_LABELS = frozenset({"span", "a"})
+_LABEL_OPENING = re.compile(r"[A-Z][a-z]|[$€£¥]\d")
+_CODE_CLASS = re.compile(r"code|line|highlight|sig")
+_PRESERVED = re.compile(r"white-space\s*:\s*(?:pre|break-spaces)|whitespace-pre")
+
+
+class Writer:
+    """Writes elements one after another, noting where each id lands."""
+
+    def __init__(self, base_url: str, include_links: bool) -> None:
+        self.anchors: dict[str, int] = {}
+        self._base_url = base_url
+        self._include_links = include_links
+        self._out: list[str] = []
+        self._length = 0
+        self._inline: list[str] = []  # the paragraph being gathered
+        self._ids: list[str] = []  # ids that wait for the next block
+        self._indent = ""  # what every line starts with
+        self._opening = ""  # what the next line starts with instead: a list's marker
+        self._last_indent = ""
+        self._tight = False  # no blank line before the next block
+        self._lists = 0
+        self._marks: set[str] = set()
+        self._href = ""  # a link around blocks, which goes to the first of them
+        self._one_line = False  # in a heading or a cell
+        self._keep_lines = False
+        self._flushes = 0
+        self._described: set[str] = set()
+        self._before_cell: dict[Element, str] = {}
+        self._ended: list[int] = []  # the levels of API entries that ended since the last block
+
+    def write(self, elements: Iterable[Element]) -> str:
+        for element in elements:
+            self._element(element)
+            self._flush()
+        return "".join(self._out)
+
+    # Output
+
+    def _emit(self, block: str, level: int = 7) -> None:
+        indent = self._indent
+        if self._ended:
+            marks = f"\n\n{ENTRY_END}" * sum(ended < level for ended in self._ended)
+            self._out.append(marks)
+            self._length += len(marks)
+            self._ended.clear()
+        if self._out:
+            shared = indent if self._last_indent.startswith(indent) else self._last_indent
+            gap = "\n" if self._tight else f"\n{shared.rstrip() if indent else ''}\n"
+            self._out.append(gap)
+            self._length += len(gap)
+        for name in self._ids:
+            self.anchors.setdefault(name, self._length)
+        self._ids.clear()
+        if indent:
+            first, *rest = block.split("\n")
+            lines = (indent + line if line else indent.rstrip() for line in rest)
+            block = "\n".join([(self._opening or indent) + first, *lines])
+        self._out.append(block)
+        self._length += len(block)
+        self._opening, self._last_indent, self._tight = "", indent, False
+
+    def _flush(self) -> None:
+        if self._one_line:
+            self._inline.append(" ")
+            return
+        self._flushes += 1
+        if not self._inline:
+            return
+        text = "".join(self._inline)
+        self._inline.clear()
+        if text.isspace():
+            return
+        if not text.isascii():
+            text = _ZERO_WIDTH.sub("", text)
+        lines = [" ".join(line.split()) for line in text.split(_BREAK)]
+        lines = ["\\" + line if _READS_AS_BLOCK.match(line) else line for line in lines]
+        text = lines[0] if len(lines) == 1 else re.sub(r"\n{3,}", "\n\n", "\n".join(lines).strip())
+        if text:
+            self._emit(self._linked(text) if "\n" not in text else text)
+
+    def _linked(self, text: str) -> str:
+        href, self._href = self._href, ""
+        return link(text, href) if href else text
+
+    def _line(self, element: Element) -> str:
+        """The content of `element` on a single line."""
+        saved = self._inline, self._one_line
+        self._inline, self._one_line = [], True
+        self._children(element)
+        text = _ZERO_WIDTH.sub("", "".join(self._inline)).replace(_BREAK, " ")
+        self._inline, self._one_line = saved
+        return " ".join(text.split())
+
+    # Walking
+
+    def _text(self, text: str) -> None:
+        self._inline.append(plain(text.replace("\n", _BREAK) if self._keep_lines else text))
+
+    def _children(self, element: Element) -> None:
+        if text := element.text:
+            self._text(text)
+        abuts = False
+        for child in element:
+            if abuts and child.tag in _LABELS and self._starts_a_label(child):
+                self._inline.append(" ")
+            self._element(child)
+            if tail := child.tail:
+                self._text(tail)
+            abuts = not tail and child.tag in _LABELS
+
+    def _starts_a_label(self, element: Element) -> bool:
+        """Style sheets set `<span>Brand</span><span>Model</span>` apart; the text does not."""
+        before = self._inline[-1][-2:] if self._inline else ""
+        if len(before) < 2 or not (before[1].islower() or before[1].isdigit()):
+            return False
+        opening = next(element.itertext(), "")[:2]
+        is_styled = "class" in element.attrib or element.tag == "a"
+        return is_styled and bool(_LABEL_OPENING.match(str(opening))) and not self._in_code(element)
+
+    @staticmethod
+    def _in_code(element: Element) -> bool:
+        near = islice(element.iterancestors(), 3)
+        return any(e.tag == "dt" or _CODE_CLASS.search(e.get("class", "")) for e in near)
+
+    def _element(self, element: Element) -> None:
+        tag = str(element.tag)
+        is_block = tag in BLOCKS
+        if is_block:
+            self._flush()
+        if name := element.get("id"):
+            self._ids.append(name)
+        if handler := _HANDLERS.get(tag):
+            handler(self, element)
+        elif "line-through" in (style := element.get("style", "")):
+            self._wrap(element, lambda text: f"~~{text.strip('~')}~~")
+        elif style and not self._keep_lines and _PRESERVED.search(style):
+            self._keep_lines = not len(element)
+            self._children(element)
+            self._keep_lines = False
+        else:
+            self._children(element)
+        if is_block:
+            self._flush()
+
+    def _wrap(self, element: Element, dress: Callable[[str], str]) -> None:
+        """Write `element`, and dress its text if that stays within one line."""
+        start, flushes = len(self._inline), self._flushes
+        self._children(element)
+        if flushes != self._flushes:
+            return
+        text = "".join(self._inline[start:])
+        if core := text.strip(" \t\r\n\xa0\u3000\u200b" + _BREAK):
+            before = text.index(core)
+            if _BREAK not in core:
+                self._inline[start:] = text[:before], dress(core), text[before + len(core) :]
+
+    # Inline elements
+
+    def _emphasis(self, element: Element) -> None:
+        mark = _EMPHASIS[str(element.tag)]
+        if mark in self._marks:
+            self._children(element)
+            return
+        start = len(self._inline)
+        self._marks.add(mark)
+        self._wrap(element, lambda text: f"{mark}{text}{mark}")
+        self._marks.discard(mark)
+        # Editors split one bold phrase over several tags.
+        parts = self._inline
+        if 1 < start == len(parts) - 3 and not parts[start - 1] and not parts[start]:
+            before, after = parts[start - 2], parts[start + 1]
+            if mark == "**" and before.endswith(mark) and after.startswith(mark):
+                parts[start - 2], parts[start + 1] = before[:-2], after[2:]
+
+    def _anchor(self, element: Element) -> None:
+        if name := element.get("name"):
+            self._ids.append(name)
+        href = element.get("href", "")
+        if "#" in href and text_of(element) in ("#", "¶", "§", "🔗", "↩", "↩︎"):
+            return
+        url = absolute(self._base_url, href) if href and self._include_links else ""
+        if not url or "[" in self._marks:
+            self._children(element)
+            return
+        self._marks.add("[")
+        if not self._one_line and any(True for _ in element.iterdescendants(*BLOCKS)):
+            self._flush()
+            self._href = url
+            self._children(element)
+            self._flush()
+            self._href = ""
+        else:
+            if self._inline and self._inline[-1].endswith("!"):
+                self._inline[-1] = self._inline[-1][:-1] + "\\!"
+            text, raw = self._line(element), "".join(map(str, element.itertext()))
+            before, after = (" " if edge.isspace() else "" for edge in (raw[:1], raw[-1:]))
+            self._inline.append(before + (link(text, url) if text else "") + after)
+        self._marks.discard("[")
+
+    def _image(self, element: Element) -> None:
+        alt = " ".join(element.get("alt", "").split())
+        if "emoji" in element.get("class", "") or "smilie" in element.get("class", ""):
+            self._text(alt)
+            return
+        if element.get("width") in ("0", "1") or element.get("height") in ("0", "1"):
+            return
+        alt = "" if _FILE_NAME.fullmatch(alt) else plain(alt)
+        url = ""
+        if self._include_links:
+            sources = (source for name in _SOURCES if (source := element.get(name)))
+            url = next(filter(None, (absolute(self._base_url, s) for s in sources)), "")
+        elif (key := re.sub(r"\W*\d+$", "", alt)) in self._described and not self._is_word(element):
+            return  # galleries and icons repeat one description many times
+        else:
+            self._described.add(key)
+        if alt or url:
+            self._inline.append(f"!{link(alt, url)}")
+
+    def _is_word(self, image: Element) -> bool:
+        """Whether a picture stands for a value in a cell, or for a word in a sentence."""
+        before = self._inline[-1] if self._inline else ""
+        return self._one_line or bool((image.tail or "").strip() and before.strip())
+
+    def _code(self, element: Element) -> None:
+        if element.find(".//pre") is not None:
+            self._children(element)
+            return
+        code = code_of(element)
+        by_lines = len(element) or "lang" in element.get("class", "") or code.count("\n") > 2
+        # In the midst of a sentence, a line break is only how the source was wrapped.
+        in_sentence = (element.tail or "").strip() and element.find(".//br") is None
+        if "\n" in code and by_lines and not (self._one_line or in_sentence):
+            self._flush()
+            self._emit(fenced(code, language_of(element)))
+        elif code := " ".join(code.split()):
+            raw = "".join(map(str, element.itertext()))
+            before, after = (" " if edge.isspace() else "" for edge in (raw[:1], raw[-1:]))
+            self._inline.append(before + code_span(code) + after)
+
+    def _script(self, element: Element) -> None:
+        """A superscript or subscript: 10<sup>3</sup> must not read as 103."""
+        sign = "^" if element.tag == "sup" else "_"
+        if element.find(".//a") is not None:
+            self._wrap(element, lambda text: text if text.startswith("[") else f"[{text}]")
+        elif not re.fullmatch(r"(?!(?:st|nd|rd|th|TM)$)[\w+−–=/.,×·() -]{1,30}", text_of(element)):
+            self._children(element)
+        else:
+            self._wrap(element, lambda text: sign + (text if text.isalnum() else f"({text})"))
+
+    def _formula(self, element: Element) -> None:
+        if not element.text:
+            return
+        if element.tag == formulas.DISPLAY and not self._one_line:
+            self._flush()
+            self._emit(f"$${element.text}$$")
+        else:
+            self._inline.append(f"${element.text}$")
+
+    def _quotation(self, element: Element) -> None:
+        self._wrap(element, lambda text: f"“{text}”")
+
+    def _apart(self, element: Element) -> None:
+        self._inline.append(" ")
+        self._children(element)
+        self._inline.append(" ")
+
+    def _embed(self, element: Element) -> None:
+        """Its address is all that there is of it, so that is given even without other links."""
+        if url := absolute(self._base_url, element.get("src", "")):
+            self._inline.append(f" {link(plain(element.get('label', '')), url)} ")
+
+    def _break(self, element: Element) -> None:
+        self._inline.append(_BREAK)
+
+    def _input(self, element: Element) -> None:
+        is_task = self._opening and ("disabled" in element.attrib or "checked" in element.attrib)
+        if element.get("type") == "checkbox" and (is_task or self._one_line):
+            self._inline.append("[ ] " if element.get("checked") is None else "[x] ")
+
+    # Blocks
+
+    def _heading(self, element: Element) -> None:
+        # A long one is an unclosed tag, or a lead in big type.
+        if self._one_line or (len(text_of(element)) > 400 and manuals.ENTRY not in element.attrib):
+            self._children(element)
+            return
+        marks, self._marks = self._marks, self._marks | {"**"}
+        if text := self._line(element):
+            level = int(str(element.tag)[1])
+            self._emit(f"{'#' * level} {self._linked(text)}", level)
+        self._marks = marks
+
+    def _entry_end(self, element: Element) -> None:
+        self._flush()
+        if self._out and not self._one_line and (level := element.get("level", "")) in _LEVELS:
+            self._ended.append(int(level))
+
+    def _listing(self, element: Element) -> None:
+        code = code_of(element)
+        if code and self._one_line:
+            self._inline.append(code_span(" ".join(code.split())))
+        elif code:
+            self._ids += (name for inner in element.iterdescendants() if (name := inner.get("id")))
+            self._emit(fenced(code, language_of(element)))
+
+    def _indented(self, element: Element, marker: str, indent: str) -> None:
+        if self._one_line or len(self._indent) > _MAX_INDENT:
+            self._children(element)
+            return
+        outer, opening, written = self._indent, self._opening, len(self._out)
+        self._indent, self._opening = outer + indent, (opening or outer) + marker
+        self._children(element)
+        self._flush()
+        self._indent, self._opening = outer, opening if len(self._out) == written else ""
+        self._last_indent = self._last_indent[: len(outer)]
+
+    def _quote(self, element: Element) -> None:
+        self._indented(element, "> ", "> ")
+
+    def _list(self, element: Element) -> None:
+        markers = numbering.markers(element)
+        tight = self._tight if self._opening else self._lists > 0
+        marker = "- "
+        self._lists += 1
+        self._text(element.text or "")
+        for child in element:
+            if child.tag == "li":
+                self._flush()
+                if name := child.get("id"):
+                    self._ids.append(name)
+                marker = next(markers)
+                written, self._tight = len(self._out), tight
+                if self._one_line and marker != "- ":
+                    self._inline.append(marker)
+                self._indented(child, marker, " " * len(marker))
+                if self._one_line and marker == "- " and child.getnext() is not None:
+                    self._inline.append(" •")
+                tight = tight or len(self._out) > written
+                self._tight = False
+            elif child.tag in ("ul", "ol") and tight:  # a sublist beside its item, not inside
+                self._flush()
+                outer, self._indent = (
+                    self._indent,
+                    (self._indent + " " * len(marker))[: 2 * _MAX_INDENT],
+                )
+                self._element(child)
+                self._indent = outer
+            else:
+                self._element(child)
+            self._text(child.tail or "")
+        self._lists -= 1
+
+    def _table(self, element: Element) -> None:
+        rows = tables.rows_of(element)
+        if not self._one_line and element.find("caption") is None and (code := numbered_code(rows)):
+            self._emit(
+                fenced(
+                    code, language_of(next(element.iter("pre"), element)) or language_of(element)
+                )
+            )
+            return
+        if self._one_line or not tables.holds_data(element, rows):
+            self._note_cells(rows)
+            self._children(element)
+            return
+        caption = element.find("caption")
+        if caption is not None:
+            self._element(caption)
+        self._ids += (name for cell in element.iter("tr", "td", "th") if (name := cell.get("id")))
+        lines = tables.grid(rows, self._line)
+        if "ltx_eqn_table" in element.get("class", ""):  # LaTeXML sets equations in tables
+            self._emit("\n".join(" ".join(filter(None, line)) for line in lines))
+        elif text := tables.pipe_table(lines):
+            self._emit(text)
+
+    def _note_cells(self, rows: list[list[Element]]) -> None:
+        """Where no grid can be drawn, a mark or its column's name sets each cell apart."""
+        if self._one_line:
+            for number, row in enumerate(rows):
+                self._before_cell |= dict.fromkeys(row[1:], "/ ") | {row[0]: "; " if number else ""}
+        elif tables.has_header(rows):
+            names = [plain(text_of(cell)[:60]) for cell in rows[0]]
+            for row in (row for row in rows[1:] if len(row) == len(names)):
+                pairs = zip(row, names, strict=True)
+                self._before_cell |= {
+                    cell: f"{name}: "
+                    for cell, name in pairs
+                    if name and cell.find(".//pre") is not None
+                }
+
+    def _cell(self, element: Element) -> None:
+        self._inline.append(self._before_cell.pop(element, ""))
+        if not is_gutter(element):
+            self._children(element)
+
+
+_HANDLERS: dict[str, Callable[[Writer, Element], None]] = {
+    **dict.fromkeys(_EMPHASIS, Writer._emphasis),
+    **dict.fromkeys(HEADINGS, Writer._heading),
+    **dict.fromkeys(("code", "kbd", "samp", "tt"), Writer._code),
+    **dict.fromkeys(("ul", "ol", "menu"), Writer._list),
+    **dict.fromkeys(("sup", "sub"), Writer._script),
+    **dict.fromkeys((formulas.INLINE, formulas.DISPLAY), Writer._formula),
+    manuals.END: Writer._entry_end,
+    "a": Writer._anchor,
+    "blockquote": Writer._quote,
+    "br": Writer._break,
+    "img": Writer._image,
+    "input": Writer._input,
+    "pre": Writer._listing,
+    "table": Writer._table,
+    "q": Writer._quotation,
+    "td": Writer._cell,
+    "th": Writer._cell,
+    "label": Writer._apart,
+    "button": Writer._apart,
+    embeds.EMBED: Writer._embed,
+}
+
+
+def html_to_markdown(html: str, base_url: str, include_links: bool = False) -> str:
+    """All of an HTML fragment that a reader can see, as Markdown."""
+    body = body_of(parse(html))
+    embeds.assemble(body, html)
+    formulas.mark_formulas(body, html)
+    manuals.mark_entries(body, remove_unseen(body, whole_page=False))
+    return Writer(affordable_base(base_url, html), include_links).write([body])

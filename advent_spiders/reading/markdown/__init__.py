@@ -1,0 +1,1 @@
+"""Text that is Markdown already: its fences, links, outline and plain words."""

@@ -1,0 +1,1 @@
+"""Parts of a page: selectors, values and structured data."""

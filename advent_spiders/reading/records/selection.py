@@ -1,0 +1,189 @@
+"""Parts of a page by CSS selector: their text, records made of them, or their stated data."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from copy import deepcopy
+from typing import Any
+
+from lxml import etree
+from w3lib.encoding import html_to_unicode
+
+from advent_spiders.errors import AdventError, Code
+from advent_spiders.reading import sniffing
+from advent_spiders.reading.article.page import read_page
+from advent_spiders.reading.document import Document, check_length
+from advent_spiders.reading.html.embeds import assemble
+from advent_spiders.reading.html.formulas import mark_formulas
+from advent_spiders.reading.html.load_more import note_more
+from advent_spiders.reading.html.to_markdown import Writer
+from advent_spiders.reading.html.tree import Element, body_of, flatten_deep, parse, raw_text
+from advent_spiders.reading.html.visibility import remove_unseen
+from advent_spiders.reading.markdown.links import absolute, affordable_base, as_sent, link_list
+from advent_spiders.reading.records.css import Css
+from advent_spiders.reading.records.repeats import repeated_blocks
+from advent_spiders.reading.records.structured_data import structured_data
+from advent_spiders.reading.records.values import value_of
+from advent_spiders.reading.variant import Fields, Variant
+
+_UNSHOWN = ("script", "style", "title", "meta", "textarea", "button", "option", "input")
+
+
+def read_part(
+    body: bytes, content_type: str, url: str, variant: Variant, collect_links: bool
+) -> Document:
+    """The facts and links are the whole page's. Records and data are JSON Lines."""
+    select, fields, format = variant.select, variant.named_selectors, variant.text_format
+    document, root, base_url, html = _opened(body, content_type, url, collect_links)
+    css = Css(select or ":root")
+    elements = _matches(css, select, root)
+    if fields:
+        document.text = _lines(_records(elements, fields, base_url, document.warnings))
+    elif format == "data":
+        stated = list(structured_data(_outermost(elements), base_url, document.warnings))
+        document.text = _lines(stated)
+        # A shell's OpenGraph is often the whole site's, so only more than that spares a browser.
+        document.shell &= all("openGraph" in each for each in stated)
+    elif css.wants_values:
+        shown = set(elements)
+        values = (value_of(e, wanted, base_url) for e, wanted in css.wanted(root) if e in shown)
+        _join(document, values, "\n")
+    else:
+        parts = (_part(e, format, base_url, variant.include_links) for e in _outermost(elements))
+        _join(document, parts, "\n" if format == "links" else "\n\n")
+    if not elements:
+        document.no_match = _no_match(root)
+        document.scripted = next(root.iter("script"), None) is not None
+    elif all(element.tag in ("script", "meta") for element in elements):
+        document.shell = False
+    elif select and not collect_links:
+        note_more(document, html, _outermost(elements))
+    return document
+
+
+def _opened(
+    body: bytes, content_type: str, url: str, collect_links: bool
+) -> tuple[Document, Element, str, str]:
+    """The page's facts, its tree, the base of its addresses, and its HTML."""
+    if not (kind := sniffing.binary_type(body, content_type)):
+        encoding, text = html_to_unicode(content_type, body, url=url)
+        kind = sniffing.text_type(text, content_type, url)
+        if kind == sniffing.HTML:
+            document, root = read_page(text, url, "html", False, collect_links), parse(text)
+            document.links = [(as_sent(to, encoding), label) for to, label in document.links]
+            assemble(body_of(root), text)
+            base = root.find("head/base[@href]")
+            stated = absolute(url, base.get("href", "")) if base is not None else ""
+            return document, root, affordable_base(stated or url, text), text
+        if kind.endswith("xml") and (tree := _xml(text)) is not None:
+            return Document("", kind), tree, url, ""
+    raise AdventError(
+        Code.UNSUPPORTED,
+        f"select and format: data read HTML and XML, but {url[:300]} is {kind}.",
+        "Leave them out; find and highlights pick parts of any text.",
+    )
+
+
+def _xml(text: str) -> Element | None:
+    """With bare lower-case names, as selectors have them."""
+    parser = etree.XMLParser(
+        encoding="utf-8",
+        recover=True,
+        resolve_entities=False,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    root: Element | None = etree.fromstring(text.strip().encode(errors="replace") or b" ", parser)
+    if root is not None:
+        etree.strip_elements(root, etree.Entity, with_tail=False)
+        for element in root.iter():
+            element.tag = str(element.tag).rpartition("}")[2].rpartition(":")[2].lower()
+        flatten_deep(root)
+    return root
+
+
+def _matches(css: Css, select: str, root: Element) -> list[Element]:
+    if "tbody" in select.lower():  # a browser adds it, so selectors copied from one have it
+        for table in list(root.iter("table")):
+            if rows := table.findall("tr"):
+                rows[0].addprevious(group := etree.Element("tbody"))
+                group.extend(rows)
+    found = css.elements(root)
+    shown = [e for e in found if next(e.iterancestors("template", "noscript"), None) is None]
+    return shown or (found if "template" in select or "noscript" in select else [])
+
+
+def _outermost(elements: list[Element]) -> list[Element]:
+    chosen = set(elements)
+    return [e for e in elements if chosen.isdisjoint(e.iterancestors())]
+
+
+def _lines(entries: Iterable[dict[str, Any]]) -> str:
+    lines, size = [], 0
+    for entry in entries:
+        lines.append(json.dumps(entry, ensure_ascii=False, separators=(",", ":")))
+        check_length(size := size + len(lines[-1]))
+    # JSON may spell half a surrogate pair, which nothing could store.
+    return "\n".join(lines).encode(errors="replace").decode()
+
+
+def _records(
+    elements: list[Element], fields: Fields, base_url: str, warnings: list[str]
+) -> Iterable[dict[str, Any]]:
+    """A field is its first match that has a value. One named `name[]` lists them all."""
+    selectors = [(name, Css(selector)) for name, selector in fields]
+    most: Counter[str] = Counter()
+    for element in elements:
+        record: dict[str, Any] = {}
+        for name, css in selectors:
+            values = [
+                v for e, wanted in css.wanted(element) if (v := value_of(e, wanted, base_url))
+            ]
+            most[name] = max(most[name], len(set(values)))
+            record[name.removesuffix("[]")] = values if name.endswith("[]") else [*values, ""][0]
+        yield record
+    if empty := [name for name, count in most.items() if not count]:
+        warnings.append(f"No element has a value for {', '.join(empty)}; format: html shows them.")
+    if many := [name for name, count in most.items() if count > 1 and not name.endswith("[]")]:
+        warnings.append(
+            f"Only the first match is given for {', '.join(many)}; name it {many[0]}[] for all."
+        )
+
+
+def _join(document: Document, parts: Iterable[str], gap: str) -> None:
+    texts: list[str] = []
+    size = 0
+    for text in filter(None, parts):
+        document.part_starts.append(size)
+        texts.append(text)
+        check_length(size := size + len(text) + len(gap))
+    document.text = gap.join(texts)
+
+
+def _part(element: Element, format: str, base_url: str, include_links: bool) -> str:
+    if format == "html":
+        return etree.tostring(element, method="html", encoding="unicode", with_tail=False)
+    if format == "links":
+        links = {value_of(a, "href", base_url): value_of(a, "", "") for a in element.iter("a")}
+        return link_list([pair for pair in links.items() if pair[0].startswith("http")])
+    if element.tag in _UNSHOWN:
+        return raw_text(element).strip() or value_of(element, "", base_url)
+    if element.tag == "tr":
+        cells = (_part(cell, format, base_url, include_links) for cell in element)
+        return " | ".join(" ".join(cell.split()) for cell in cells)
+    body, copy = body_of(parse("")), deepcopy(element)
+    body.append(copy)
+    copy.tail = None
+    if copy.tag in ("html", "body", "td", "th"):
+        copy.tag = "div"
+    mark_formulas(body, etree.tostring(copy, encoding="unicode"))
+    remove_unseen(body, whole_page=False)
+    return Writer(base_url, include_links).write([body])
+
+
+def _no_match(root: Element) -> str:
+    blocks = "; ".join(repeated_blocks(root))
+    found = f"The page repeats: {blocks}." if blocks else "The page repeats no block."
+    return f"select matches nothing. {found}"

@@ -1,0 +1,1 @@
+"""Looking inside a text: terms, BM25, chunks and `find`."""

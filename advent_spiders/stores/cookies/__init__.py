@@ -1,0 +1,1 @@
+"""Cookies, logins and Anubis passes."""

@@ -1,0 +1,1 @@
+"""Every page that was read, and its index of passages."""

@@ -1,0 +1,1 @@
+"""What a job is: its file, keys, lists, schedule and output."""
