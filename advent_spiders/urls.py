@@ -49,6 +49,15 @@ def origin_of(url: str) -> tuple[str, str, int]:
     return parts.scheme, host_of(url), parts.port or (443 if parts.scheme == "https" else 80)
 
 
+def root_of(url: str) -> str:
+    """`url` up to its path, as it is written."""
+    return "{}://{}".format(*urlsplit(url))
+
+
+def authority(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
 def within(host: str, domain: str) -> bool:
     """Whether `host` is `domain` or one of its subdomains."""
     return host == domain or host.endswith(f".{domain}")

@@ -19,7 +19,7 @@ from advent_spiders.environment.config import Config
 from advent_spiders.environment.userfiles import write_private
 from advent_spiders.errors import AdventError, Code, invalid
 from advent_spiders.network.addresses import literal
-from advent_spiders.urls import host_of
+from advent_spiders.urls import authority, host_of
 from mcp_front.api import Advent
 from mcp_front.server import leave, make_server, warmer
 
@@ -73,8 +73,9 @@ def serve_http(advent: Advent, address: str) -> NoReturn:
     # Uvicorn raises the signal again once it has stopped; the clean-up below must still run.
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: setattr(server, "should_exit", True))
-    shown = f"[{host}]" if ":" in host else host
-    print(f"Serving MCP at http://{shown}:{listener.getsockname()[1]}/mcp", file=sys.stderr)
+    print(
+        f"Serving MCP at http://{authority(host, listener.getsockname()[1])}/mcp", file=sys.stderr
+    )
     print("All its clients share one set of logins and one library.", file=sys.stderr)
     warmer(advent)()
     server.run([listener])

@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, TypeVar
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -35,6 +35,7 @@ from advent_spiders.crawling.visit import Entry, Outcome, Skip, Visit
 from advent_spiders.errors import AdventError
 from advent_spiders.stores.doubts import Outage
 from advent_spiders.stores.snapshot import Snapshot
+from advent_spiders.urls import root_of
 
 if TYPE_CHECKING:
     from advent_spiders.crawling.cluster.dispatch import Dispatcher
@@ -84,7 +85,7 @@ class Crawl:
         self.report = CrawlReport(request, process.secrets.mask(request.url), self.call.warnings)
         self.history = History(process.library, request, self._memory)
         stack.callback(self.history.save)
-        await self.history.load("{}://{}".format(*urlsplit(request.url)))
+        await self.history.load(root_of(request.url))
         saving = progress_file(process.config.home, request)
         try:
             self._saved = await stack.enter_async_context(saving)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Mapping
-from urllib.parse import urlsplit
 
 from advent_spiders.crawling.history import History
 from advent_spiders.crawling.visit import Entry, Outcome
@@ -11,6 +10,7 @@ from advent_spiders.fetching.outage import SecondLook, is_most, vanished
 from advent_spiders.stores.doubts import Doubt, Doubts, Outage
 from advent_spiders.stores.library.copies import Copy
 from advent_spiders.stores.snapshot import Snapshot
+from advent_spiders.urls import root_of
 
 
 class Losses:
@@ -26,7 +26,7 @@ class Losses:
         self.warning = ""
 
     async def _others(self, copy: Copy) -> list[str]:
-        await self._history.load("{}://{}".format(*urlsplit(copy.url)))
+        await self._history.load(root_of(copy.url))
         return self._history.own or list(self._history.known)
 
     async def check(self, entry: Entry, outcome: Outcome) -> None:

@@ -15,7 +15,7 @@ from ipaddress import IPv4Address, IPv6Address
 from advent_spiders.environment.config import Config
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.network.routes import Routes, is_public_name, matches_host
-from advent_spiders.urls import within
+from advent_spiders.urls import authority, within
 
 Address = IPv4Address | IPv6Address
 
@@ -182,9 +182,9 @@ async def _look_up(host: str, seconds: float, places: asyncio.Semaphore) -> list
 
 
 def _refusal(host: str, port: int) -> AdventError:
-    name = f"[{host}]" if ":" in host else host
+    name = authority(host, port)
     return AdventError(
         Code.REFUSED,
-        f"{name}:{port} is a private address, and ADVENT_ALLOW_PRIVATE_HOSTS does not list it.",
-        f"To allow it, the user can set ADVENT_ALLOW_PRIVATE_HOSTS={name}:{port} and restart.",
+        f"{name} is a private address, and ADVENT_ALLOW_PRIVATE_HOSTS does not list it.",
+        f"To allow it, the user can set ADVENT_ALLOW_PRIVATE_HOSTS={name} and restart.",
     )

@@ -6,11 +6,10 @@ curl_cffi imitates one kind only: reloading an address that was typed.
 from __future__ import annotations
 
 import re
-from urllib.parse import urlsplit
 
 from scrapy import Request
 
-from advent_spiders.urls import host_of, origin_of, registered_domain
+from advent_spiders.urls import host_of, origin_of, registered_domain, root_of
 
 _HINTS = ("sec-ch-ua", "sec-ch-ua-mobile", "sec-ch-ua-platform")
 _FETCH = ("Sec-Fetch-Site", "Sec-Fetch-Mode", "Sec-Fetch-User", "Sec-Fetch-Dest")
@@ -52,7 +51,7 @@ def chrome_headers(request: Request) -> tuple[dict[str, str | None], list[str]]:
     elif posted:
         headers["Cache-Control"] = "max-age=0"
     if referer and (posted or (by_script and site != "same-origin")):
-        headers["Origin"] = "{}://{}".format(*urlsplit(referer)[:2])
+        headers["Origin"] = root_of(referer)
     if (agent := given("User-Agent")) and "Chrome/" not in agent:
         headers |= dict.fromkeys(_HINTS)  # no other browser sends these
     if request.url.startswith("http:") and not _LOOPBACK.fullmatch(host_of(request.url)):

@@ -28,7 +28,7 @@ from advent_spiders.environment.config import MEGABYTE, USER_AGENT, Config
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.network.addresses import Unreachable
 from advent_spiders.network.sink import Sink
-from advent_spiders.urls import host_of, origin_of
+from advent_spiders.urls import authority, host_of, origin_of
 from middlewares.transports.authorities import Authorities
 from middlewares.transports.chrome_headers import chrome_headers
 from middlewares.transports.responses import Dropped, make_response, proxy_down
@@ -85,11 +85,10 @@ class CurlTransport:
         scheme, host, port = origin_of(request.url)
         remaining = max(Trip.of(request).call.remaining, 0.001)
         connecting = self._config.connect_timeout * (2 if meta.get("page") else 1)
-        # Rebuilt from the parts that the guard saw, so that curl cannot read another host in it.
-        authority = f"[{host}]" if ":" in host else host
         path = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
         options: dict[CurlOpt, object] = {
-            CurlOpt.URL: f"{scheme}://{authority}:{port}{path}",
+            # Rebuilt from the parts that the guard saw, so that curl reads no other host in it.
+            CurlOpt.URL: f"{scheme}://{authority(host, port)}{path}",
             CurlOpt.PROXY: meta.get("egress", ""),
             CurlOpt.NOPROXY: "",  # curl would read NO_PROXY by itself
             CurlOpt.SUPPRESS_CONNECT_HEADERS: 1,

@@ -8,7 +8,6 @@ import time
 from contextlib import suppress
 from itertools import count
 from typing import Self
-from urllib.parse import urlsplit
 
 from saq import Job, Status
 
@@ -18,6 +17,7 @@ from advent_spiders.crawling.cluster.queue import DEAD_SECONDS, SharedThrottle, 
 from advent_spiders.crawling.request import CrawlRequest
 from advent_spiders.crawling.visit import MAX_TRIES, Halt, Outcome, Visit
 from advent_spiders.errors import Code
+from advent_spiders.urls import root_of
 
 _POLL_SECONDS, _POLLS_A_ROLL_CALL = 0.05, 10
 _UNTAKEN_SECONDS, _RESULT_SECONDS = 60, 3600
@@ -28,7 +28,7 @@ class Dispatcher:
 
     def __init__(self, request: CrawlRequest, process: Process) -> None:
         self._queue, self._gap = Visits(request.redis, process), process.config.site_gap
-        self._start = "{}://{}/".format(*urlsplit(request.url))
+        self._start = f"{root_of(request.url)}/"
         self.throttle = SharedThrottle(self._queue, self._gap)
         self.places = 0
         """How many visits the workers can usefully have; 0 while none is alive."""

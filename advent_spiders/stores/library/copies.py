@@ -5,9 +5,9 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Iterable
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from advent_spiders.stores.library import schema
+from advent_spiders.urls import root_of
 
 _COPY = "SELECT pages.url, title, substr(text, 1, 20000), refid FROM pages"
 
@@ -29,7 +29,7 @@ def copy_of(db: sqlite3.Connection, url: str) -> Copy | None:
 
 def neighbours(db: sqlite3.Connection, url: str) -> list[str]:
     """The nearest addresses of its site that search finds."""
-    origin = "{}://{}".format(*urlsplit(url))
+    origin = root_of(url)
     query = "SELECT url FROM pages WHERE indexed AND url > ? AND url < ? ORDER BY url {} LIMIT 3"
     after = db.execute(query.format("ASC"), (url, f"{origin}0")).fetchall()
     return [row[0] for row in (*after, *db.execute(query.format("DESC"), (origin, url)))]

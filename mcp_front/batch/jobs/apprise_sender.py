@@ -18,7 +18,7 @@ from python_socks.sync import Proxy
 
 from advent_spiders.network.addresses import is_local
 from advent_spiders.network.routes import Routes, tunnel_options, usable_proxy
-from advent_spiders.urls import host_of, origin_of
+from advent_spiders.urls import authority, host_of, origin_of
 
 _ANYWHERE = "example.org"
 _fenced = ContextVar("fenced", default=False)
@@ -71,7 +71,7 @@ def _routed(routes: Routes, service_host: str) -> Iterator[None]:
         nonlocal led
         host, port = address
         seconds = timeout if isinstance(timeout, int | float) else None
-        proxy = proxy_for(f"https://{f'[{host}]' if ':' in host else host}:{port}/")
+        proxy = proxy_for(f"https://{authority(host, port)}/")
         led |= bool(proxy)
         with _fence(False):
             if not proxy or address in proxies:

@@ -25,7 +25,7 @@ from advent_spiders.core.process import Process
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.network.addresses import Unreachable
 from advent_spiders.network.routes import tunnel_options
-from advent_spiders.urls import ascii_host, host_of, is_web_url
+from advent_spiders.urls import ascii_host, authority, host_of, is_web_url
 from middlewares.transports.browser.trust import Trust
 from middlewares.transports.responses import ProxyDown, proxy_down
 
@@ -168,12 +168,12 @@ class Gateway:
         while b"\r\n\r\n" not in head and (more := await self._loop.sock_recv(client, 1 << 16)):
             head += more
         if asked := re.match(rb"\w+ (/\S*)", head):
-            place = f"https://{_authority(host, port).removesuffix(':80')}".encode() + asked[1]
+            place = f"https://{authority(host, port).removesuffix(':80')}".encode() + asked[1]
             answer = b"HTTP/1.1 307 \r\nLocation: %s\r\nContent-Length: 0\r\n\r\n" % place
             await self._loop.sock_sendall(client, answer)
 
     def _proxy_for(self, host: str, port: int, secure: bool) -> str:
-        url = f"{'https' if secure else 'http'}://{_authority(host, port)}/"
+        url = f"{'https' if secure else 'http'}://{authority(host, port)}/"
         return self._process.routes.proxy_for(url, self._route, led=self._led)
 
     async def _connect(self, host: str, port: int, secure: bool) -> socket.socket:
@@ -203,10 +203,6 @@ class Gateway:
             else:
                 return upstream
         raise Unreachable(Code.NETWORK_UNREACHABLE, f"{host} could not be reached.")
-
-
-def _authority(host: str, port: int) -> str:
-    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
 async def _through(proxy: str, host: str, port: int, seconds: float) -> socket.socket:
