@@ -54,7 +54,7 @@ class Draft:
     """The rules' reading of a page, which the model corrects."""
 
     nodes: list[Node]
-    verdicts: bytearray  # a boilerplate.Verdict for each node
+    verdicts: bytearray  # a boilerplate.Reason for each node
     weights: list[float]  # each node's prose, after the rules' discounts
     flow: list[int]  # from measure.flow_of
     best: Node

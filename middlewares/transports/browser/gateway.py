@@ -45,9 +45,11 @@ class Gateway:
         self.hosts: set[str] = set()
         self.visited: list[str] = []
         """The addresses that pages and frames have navigated to."""
+        self.led: bool = request.meta.get("led", False)
+        """The visit has been to a site that is not tried directly first."""
         self.failures: list[AdventError] = []
         self._process, self._trip, self._logins = process, Trip.of(request), logins
-        self._route, self._led = request.meta.get("route", ""), request.meta.get("led", False)
+        self._route = request.meta.get("route", "")
         self._asked: defaultdict[str, asyncio.Event] = defaultdict(asyncio.Event)
         self._listener = socket.create_server(("127.0.0.1", 0))
         self._listener.setblocking(False)
@@ -81,7 +83,7 @@ class Gateway:
     def _admit(self, url: str, navigates: bool) -> None:
         if navigates and is_web_url(url):
             self.visited.append(url)
-            self._led |= not self._process.routes.prefers_direct(url)
+            self.led |= not self._process.routes.prefers_direct(url)
         self._asked[host_of(url)].set()
 
     def _accept(self) -> None:
@@ -174,7 +176,7 @@ class Gateway:
 
     def _proxy_for(self, host: str, port: int, secure: bool) -> str:
         url = f"{'https' if secure else 'http'}://{authority(host, port)}/"
-        return self._process.routes.proxy_for(url, self._route, led=self._led)
+        return self._process.routes.proxy_for(url, self._route, led=self.led)
 
     async def _connect(self, host: str, port: int, secure: bool) -> socket.socket:
         try:

@@ -56,7 +56,7 @@ async def visit(request: Request, crawler: Crawler) -> Response:
             if not (response := tab.back_to_http(error)):
                 raise
         finally:
-            if not all(map(process.routes.prefers_direct, gateway.visited)):
+            if gateway.led:
                 trip.led = request.meta["led"] = True
     await tab.note_what_is_personal()
     tab.hand_back_cookies()
@@ -224,7 +224,8 @@ class _Visit:
     def _note_hop(self, page: Page, asked: PageRequest) -> None:
         if asked.is_navigation_request() and asked.url != self._request.url.partition("#")[0]:
             with suppress(Error):
-                self._hops += [asked.url] * (asked.frame == page.main_frame)
+                if asked.frame == page.main_frame:
+                    self._hops.append(asked.url)
 
     def _seconds(self, spare: float) -> float:
         """The call's time, less what reading the page afterwards needs."""
