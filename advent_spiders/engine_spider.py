@@ -61,7 +61,7 @@ class EngineSpider(AdventSpider):
     """Time allowed, where the usual AGG_TIMEOUT_S is too little."""
     cacheable: ClassVar[bool] = True
     scraped: ClassVar[bool] = False
-    """It answers with a page for people, so results that miss the query are taken as a refusal."""
+    """It answers with a page for people, so a probe takes results that miss it as a refusal."""
     decoys: ClassVar[bool] = False
     """It is known to send bots the results of other queries, and gets no benefit of the doubt."""
 

@@ -64,6 +64,10 @@ class Answer:
     cached: bool = False
     retrieved: str = ""
     warnings: list[str] = field(default_factory=list)
+    nearness: float | None = None
+    """How near its hits are to the query in meaning, once the model has been asked."""
+    hint: str = ""
+    """What to try, where the engine knows that its hits are poor."""
 
 
 @dataclass(kw_only=True)

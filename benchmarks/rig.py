@@ -20,7 +20,8 @@ def running(**settings):
     """A pretend internet, and a server that can reach nothing else."""
     with Web() as web, tempfile.TemporaryDirectory() as home:
         folders = {"ADVENT_HOME": home, "ADVENT_OUTPUT_DIR": f"{home}/out"}
-        env = web.env() | UNPACED | folders | {"ADVENT_BROWSER": "none"} | settings
+        plain = {"ADVENT_BROWSER": "none", "HF_HUB_OFFLINE": "1"}
+        env = web.env() | UNPACED | folders | plain | settings
         with served(env) as wire:
             yield web, wire
 

@@ -20,7 +20,7 @@ class Guard(Component):
         clearance = await trip.run(
             guard.clear(host, port, proxy=proxy, secure=scheme == "https", trusted=trusted)
         )
-        meta["addresses"], meta["private"] = clearance.addresses, clearance.private
-        trip.private |= clearance.private
-        if proxy and meta.get("page") and not trip.private:
-            trip.private = await trip.run(guard.is_intranet(host, port, proxy))
+        meta["addresses"], meta["private"] = clearance.addresses, bool(clearance.private)
+        trip.private_hosts |= clearance.private
+        if proxy and meta.get("page") and not (clearance.private or trip.has_token):
+            trip.private_hosts |= await trip.run(guard.intranet(host, port, proxy))

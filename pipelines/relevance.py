@@ -10,7 +10,8 @@ from advent_spiders.calls.replies import Result
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.items import Search
 from advent_spiders.searching.asking import Asker
-from advent_spiders.searching.judging import Judged, Standing, judge
+from advent_spiders.searching.by_meaning import judge_fully
+from advent_spiders.searching.judging import Judged, Standing
 from pipelines.base import SearchPipeline
 
 TOP = 5
@@ -19,7 +20,8 @@ TOP = 5
 
 class Relevance(SearchPipeline):
     async def run(self, item: Search) -> None:
-        judged = {each.answer.engine: each for each in judge(item.query, item.answers)}
+        every = await judge_fully(item.query, item.answers, self.process)
+        judged = {each.answer.engine: each for each in every}
 
         def standing(result: Result) -> Standing:
             if len(result.ranks) > 1:

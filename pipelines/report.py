@@ -44,7 +44,7 @@ class Report(SearchPipeline):
             empty_engines=[answer.engine for answer in answered if not answer.hits],
             partial_failures=failures,
             filters=_filters(item, answered),
-            hint="" if item.results else _why_nothing(item),
+            hint=_advice(item) if item.results else _why_nothing(item),
             warnings=warnings,
             engram_error=mask(item.memories_error),
             engram_memories=item.memories,
@@ -124,6 +124,10 @@ def _filters(item: Search, answered: list[Answer]) -> Filters | None:
     return filters if filters != Filters() else None
 
 
+def _advice(item: Search) -> str:
+    return " ".join(answer.hint for answer in item.answers if answer.hint)
+
+
 def _why_nothing(item: Search) -> str:
     if item.already_seen:
         return "Nothing is new under this onlyNew name; leave it out to see everything."
@@ -135,4 +139,5 @@ def _why_nothing(item: Search) -> str:
     query = item.query
     narrowed = " Or loosen includeDomains." if query.include else ""
     narrowed += " Or loosen freshness." if query.window else ""
-    return f"Nothing was found. Try fewer or other words, or other engines.{narrowed}"
+    advice = _advice(item) or "Try fewer or other words, or other engines."
+    return f"Nothing was found. {advice}{narrowed}"

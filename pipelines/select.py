@@ -16,8 +16,10 @@ from advent_spiders.calls.replies import (
 )
 from advent_spiders.items import Page
 from advent_spiders.reading.markdown.outline import headings
+from advent_spiders.reading.markdown.table_heads import missing_head
 from advent_spiders.reading.passages import best_passages
 from advent_spiders.reading.retrieval.find import some_windows
+from advent_spiders.reading.retrieval.language import other_language
 from advent_spiders.urls import host_of
 from pipelines.base import PagePipeline
 from pipelines.clean import shorten
@@ -99,12 +101,15 @@ class Select(PagePipeline):
                 terms=passage.terms,
                 section=shorten(passage.section, 200),
                 page=_page_at(item, passage.start),
+                table_head=missing_head(text, passage.start),
                 context=text[passage.start : passage.end],
             )
             for passage in passages
         ]
         reply.highlights = question
-        if not snippets:
+        if language := other_language(question, [text]):
+            reply.hint = f"The page is in {language}: give highlights in {language}."
+        elif not snippets:
             reply.hint = "No passage shares a word with this. Try other words, or format: outline."
 
         def show(count: int) -> None:

@@ -2,7 +2,10 @@
 
 import asyncio
 import inspect
+import os
 import socket
+import subprocess
+import tempfile
 import threading
 from functools import partial
 
@@ -12,7 +15,11 @@ import pytest_twisted
 from twisted.internet import asyncioreactor
 from twisted.internet.threads import deferToThread
 
+from advent_spiders.environment.known_settings import Environment
+from advent_spiders.meaning.files import locate
 from mcp_front import Advent
+from tests.support.processes import ADVENT
+from tests.support.shared import ROOT
 from tests.support.web import Web
 
 
@@ -77,6 +84,7 @@ def env(web, tmp_path):
         "XDG_CACHE_HOME": str(tmp_path / "cache"),
         "ADVENT_BROWSER": "none",
         "ADVENT_ENGINE_PACING": "0",
+        "ADVENT_MEANING": "0",
         "ADVENT_PROXY_PORTS": "none",
         "PER_SITE_RATE_LIMIT_SECONDS": "0",
     }
@@ -107,6 +115,27 @@ def direct(web, start):
 @pytest.fixture
 def advent(start):
     return start()
+
+
+@pytest.fixture(scope="session")
+def model():
+    """The real model's files, fetched as a user would fetch them, and kept where theirs are."""
+    settings = {"ADVENT_MEANING": "1", "ADVENT_LIBRARY": "1"}
+    with tempfile.TemporaryDirectory() as home:
+        env = os.environ | settings | {"ADVENT_HOME": home}
+        command = [*ADVENT, "library", "index"]
+        done = subprocess.run(command, env=env, capture_output=True, text=True, cwd=ROOT)
+    if done.returncode or "words and meaning" not in done.stdout:
+        said = " ".join((done.stdout + done.stderr).split())
+        assert "failed" not in said and "Traceback" not in said
+        pytest.skip(f"the model cannot be had: {said}")
+    return locate(Environment(env))
+
+
+@pytest.fixture
+def meaning(model):
+    """Settings that turn the model on."""
+    return {"ADVENT_MEANING": "1", "ADVENT_MODEL_DIR": str(model.tokenizer.parent)}
 
 
 class Names(dict):

@@ -138,6 +138,8 @@ class Snippet(Span):
     terms: list[str] = field(metadata=KEEP)
     section: str = ""
     page: int | None = None
+    table_head: str = ""
+    """Where it begins among a table's rows."""
     context: str
 
 

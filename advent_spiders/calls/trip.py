@@ -33,8 +33,9 @@ class Trip:
     tried: list[str] = field(default_factory=list)
     obstacle: AdventError | None = None
     """What the last rung met. It is the truer report if time runs out on the next."""
-    private: bool = False
-    """A hop went to a private host, or held a token."""
+    private_hosts: set[str] = field(default_factory=set)
+    """Those that its hops went to, as `AddressGuard.allows_again` takes them."""
+    has_token: bool = False
     signs_in: bool = False
     """A hop held a token, so the cookies that it earns may be a session."""
     led: bool = False
@@ -50,6 +51,10 @@ class Trip:
     """What ended `expand`."""
     cancelled: bool = False
     _waits: set[asyncio.Future[Any]] = field(default_factory=set)
+
+    @property
+    def private(self) -> bool:
+        return self.has_token or bool(self.private_hosts)
 
     @classmethod
     def of(cls, request: Request) -> Trip:

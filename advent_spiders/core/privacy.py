@@ -37,14 +37,22 @@ class Privacy:
     def note_hop(self, trip: Trip, url: str, *, given: bool) -> None:
         """A token counts in what the caller has `given`, not in what a public page leads to."""
         if given and has_token(url):
-            trip.private = trip.signs_in = True
+            trip.has_token = trip.signs_in = True
             self._process.secrets.note_tokens(url)
 
-    async def is_intranet(self, url: str) -> bool:
+    async def intranet(self, url: str) -> set[str]:
+        """Its host, if that is private."""
         _, host, port = origin_of(url)
         # Whichever way the page itself would go, the name may be asked only as the proxy allows.
-        return await self._process.guard.is_intranet(
+        return await self._process.guard.intranet(
             host, port, self._process.routes.proxy_for(url, led=True)
+        )
+
+    def may_search(self, page: Snapshot) -> bool:
+        """Whether this process's library search may show a page, as far as privacy goes."""
+        hosts = page.private_hosts
+        return not page.logins and (
+            self._process.guard.allows_again(hosts) if hosts else not page.private
         )
 
     async def may_share(self, url: str, read: Trip | Snapshot | None = None) -> bool:
@@ -52,4 +60,4 @@ class Privacy:
         host = host_of(url)
         if (read and (read.private or read.logins)) or has_token(url) or self.sessions_for(host):
             return False
-        return bool(literal(host) or has_public_suffix(host)) and not await self.is_intranet(url)
+        return bool(literal(host) or has_public_suffix(host)) and not await self.intranet(url)

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from advent_spiders.core.privacy import Privacy
 from advent_spiders.environment.config import Config
 from advent_spiders.environment.secrets import Secrets
+from advent_spiders.errors import AdventError, Code
 from advent_spiders.network.addresses import AddressGuard
-from advent_spiders.network.routes import Routes
+from advent_spiders.network.routes import FIX_PROXY, Routes, usable_proxy
 from advent_spiders.stores.cookies.store import CookieStore
 from advent_spiders.stores.doubts import Doubts, open_doubts
 from advent_spiders.stores.health import Health
@@ -21,6 +22,7 @@ from advent_spiders.workers.pool import Workers
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
+    from advent_spiders.meaning.model import Model
     from advent_spiders.stores.database import Database
     from advent_spiders.stores.library.library import Library
 
@@ -69,12 +71,30 @@ class Process:
         return self.part(lambda _: Workers())
 
     @cached_property
+    def model(self) -> Model:
+        from advent_spiders.meaning.model import Model
+
+        return self.part(lambda process: Model(process.config, process._network_variables))
+
+    def _network_variables(self, url: str) -> dict[str, str]:
+        from advent_spiders.core.authorities import Authorities
+
+        trust = {"SSL_CERT_FILE": self.part(Authorities).bundle}
+        if not (proxy := self.routes.proxy_for(url)):
+            return trust | {"NO_PROXY": "*"}
+        if not (usable := usable_proxy(proxy)):
+            raise AdventError(
+                Code.NETWORK_UNREACHABLE, "The proxy's address is not valid.", FIX_PROXY
+            )
+        return trust | {"ALL_PROXY": usable}
+
+    @cached_property
     def library(self) -> Library:
         from advent_spiders.stores.library.index import split_all
         from advent_spiders.stores.library.library import Library
 
-        split = partial(self.workers.map, split_all, seconds=60)
-        return self.part(lambda process: Library(process.config, split))
+        split, model = partial(self.workers.map, split_all, seconds=60), self.model
+        return self.part(lambda process: Library(process.config, split, model))
 
     @cached_property
     def seen(self) -> Seen:

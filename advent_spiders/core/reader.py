@@ -42,7 +42,8 @@ class PageReader(AdventSpider):
         if any(trip.led for trip in self.trips):
             request.meta["led"] = True
         trip = super().trip_for(request)
-        trip.private = any(each.private for each in self.trips)
+        trip.has_token = any(each.has_token for each in self.trips)
+        trip.private_hosts.update(*(each.private_hosts for each in self.trips))
         trip.signs_in = any(each.signs_in for each in self.trips)
         trip.logins = {domain: [] for each in self.trips for domain in each.logins}
         return trip
@@ -72,7 +73,9 @@ class PageReader(AdventSpider):
     ) -> Snapshot:
         """`document` with the facts of how it was fetched. `response` is its whole source."""
         # Steps may have signed in, or typed what is not for others.
-        private = bool(self.page.steps) or has_token(self.page.url)
+        secret = bool(self.page.steps) or has_token(self.page.url)
+        secret = secret or any(trip.has_token for trip in self.trips)
+        hosts = sorted({host for trip in self.trips for host in trip.private_hosts})
         snapshot = Snapshot(
             page_address(response.url if response else url or self.page.url),
             document,
@@ -80,7 +83,8 @@ class PageReader(AdventSpider):
             now(),
             text_format=self.page.kept_format,
             include_links=self.page.include_links,
-            private=private or any(trip.private for trip in self.trips),
+            private=secret or bool(hosts),
+            private_hosts=[] if secret else hosts,
             logins=sorted({domain for trip in self.trips for domain in trip.logins}),
             cookie_names=sorted({n for t in self.trips for ns in t.logins.values() for n in ns}),
             screenshot=self.trips[-1].screenshot if self.trips else b"",

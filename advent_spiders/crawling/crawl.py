@@ -112,6 +112,8 @@ class Crawl:
         self.stats = self._ledger.stats
         stack.push_async_callback(self._leave)
         self.call.progress("starting", 0, 0)
+        if not (request.map_only or request.select) and process.library.embedding:
+            process.model.fetch_later(then=process.library.embedding.wake)
         if scope := self._ledger.scope:
             await self._use(scope)
             await self._resume(self.report)
@@ -256,7 +258,7 @@ class Crawl:
                     self._settled.setdefault(link.address.key, depth)
         self._lists_failed |= bool(entry.guide and (outcome.may_pass or outcome.warnings))
         if state == DONE or outcome.is_list:
-            if outcome.snapshot and outcome.snapshot.personal:
+            if outcome.snapshot and not self._process.privacy.may_search(outcome.snapshot):
                 report.personal += state == DONE
                 self._ledger.note_logins(outcome.snapshot.logins)
             if outcome.snapshot and not report.unmatched:

@@ -85,6 +85,8 @@ class History:
         report.gone, held = len(self.removed) or None, {}
         refids = [row.refid for row in report.rows]
         await self._library.catch_up()
+        if self._library.embedding:
+            self._library.embedding.wake()
         with suppress(AdventError):
             held = await self._library.searched.run(partial(crawl_memos.indexed, refids=refids))
         lost = [row for row in report.rows if not held.get(row.refid)]

@@ -109,8 +109,9 @@ class CrawlReport:
                 hint = self.unmatched
         elif self._all_personal:
             hint = (
-                "Pages from a private host or read with cookies stay out of library search: pass "
-                "a refid to get_page."
+                "Pages read with cookies or a token, or from a private host that "
+                "ADVENT_ALLOW_PRIVATE_HOSTS does not list, stay out of library search: pass a "
+                "refid to get_page."
             )
         else:
             query = self.request.query[:200] or "…"

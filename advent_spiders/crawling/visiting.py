@@ -106,8 +106,8 @@ async def _rendered(crawler: Crawler, visit: Visit, page: Response) -> Response:
     fetched: Trip = page.meta["trip"]
     meta = page.meta["politeness"].meta | {"judge": _judge, "turn": page.meta["turn"]}
     request = Request(page.url, meta=meta | {"source": page, "browser": True, "via": "browser"})
-    trip = request.meta["trip"] = Trip(fetched.call, request.copy(), private=fetched.private)
-    trip.logins = fetched.logins
+    trip = request.meta["trip"] = Trip(fetched.call, request.copy(), has_token=fetched.has_token)
+    trip.logins, trip.private_hosts = fetched.logins, fetched.private_hosts
     response = await trip.send(crawler, request, max(trip.call.remaining, 0))
     return response.replace(request=request)
 

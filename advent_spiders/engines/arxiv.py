@@ -18,7 +18,7 @@ from advent_spiders.items import Hit, Support
 from advent_spiders.network.statuses import status_error
 from advent_spiders.pace import Pace
 from advent_spiders.query import Query
-from advent_spiders.services.relevance import FUNCTION_WORDS
+from advent_spiders.reading.retrieval.language import FUNCTION_WORDS
 from advent_spiders.services.requests import get
 
 _SPACES = {"": "http://www.w3.org/2005/Atom", "arxiv": "http://arxiv.org/schemas/atom"}

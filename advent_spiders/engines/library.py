@@ -3,39 +3,46 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from dataclasses import replace
 
 from advent_spiders.calls.replies import Snippet
 from advent_spiders.engine_spider import EngineSpider
-from advent_spiders.items import Hit, Support
+from advent_spiders.errors import AdventError
+from advent_spiders.items import Answer, Hit, Support
 from advent_spiders.query import Query
+from advent_spiders.reading.markdown.table_heads import missing_head
 from advent_spiders.stores.library.search import Found
 
-_LEAD_CHARS, _PASSAGES = 100, 3
+_LEAD_CHARS, _PASSAGES = 100, 4
 
 
 class LibrarySpider(EngineSpider):
-    """Offline full-text search of every page that was read or crawled."""
+    """Offline search of every page that was read or crawled, by words and by meaning."""
 
     name = "library"
     covers = "pages read"
     cacheable = False
     domains = Support.APPLIED
     checked_against = "Needs no request"
+    _hint = ""
 
     async def search(self, query: Query) -> list[Hit]:
         # Filters that run later must still find enough.
         wanted = query.limit * (5 if query.window or query.only_new else 1)
-        pages, warnings = await self.process.library.search(
-            query.words, wanted, lambda url: not query.rejects(url)
+        may_read = self.process.guard.allows_again
+        pages, warnings, self._hint = await self.process.library.search(
+            query.words, wanted, lambda url, hosts: not query.rejects(url) and may_read(hosts)
         )
         for warning in warnings:
             self.call.warn(warning)
         return list(map(_hit, pages))
 
+    def answer(self, failure: AdventError | None) -> Answer:
+        return replace(super().answer(failure), hint=self._hint)
+
 
 def _hit(found: Found) -> Hit:
     page = found.document
-    best = [(each.points, each.passage) for each in found.passages[:_PASSAGES]]
     passages = [
         Snippet(
             start_char=passage.start,
@@ -44,9 +51,10 @@ def _hit(found: Found) -> Hit:
             terms=[],
             section=passage.section,
             page=bisect_right(page.page_starts, passage.start) or None,
+            table_head=missing_head(page.text, passage.start),
             context=page.text[passage.start : passage.stop],
         )
-        for score, passage in best
+        for score, passage in found.passages[:_PASSAGES]
     ]
     title = page.title or found.url
     return Hit(found.url, title, _lead(page.text), page.date, refid=found.refid, passages=passages)

@@ -8,6 +8,7 @@ import re
 import socket
 import threading
 import time
+from collections.abc import Iterable, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address
@@ -30,7 +31,8 @@ _DNS_SECONDS, _DNS_NAMES, _DNS_THREADS = 60, 1024, 64
 class Clearance:
     addresses: tuple[str, ...] = ()
     """Connect to these only, so that a second look-up cannot give another."""
-    private: bool = False
+    private: Set[str] = frozenset()
+    """The host, if it is private."""
 
 
 def literal(host: str) -> Address | None:
@@ -84,22 +86,28 @@ class AddressGuard:
             loopback = within(host, "localhost") and self._allows("127.0.0.1", port)
             if not (allowed or loopback):
                 raise _refusal(host, port)
-            return Clearance(private=True)
+            return Clearance(private=_noted(host, port, ["127.0.0.1"] * within(host, "localhost")))
         # The proxy resolves the name. A name aimed at a private service fails its certificate
         # check, so local DNS, which may be poisoned, can refuse only a request without one.
         checked = secure and not self._config.ignore_ssl_errors
         if not checked and (addresses := await self._local_answer(host, proxy)):
             return self._sift(host, port, addresses, allowed, pin=False)
-        return Clearance(private=self._is_named(host, port))
+        return Clearance(private=_noted(host, port) if self._is_named(host, port) else set())
 
-    async def is_intranet(self, host: str, port: int, proxy: str) -> bool:
-        """Whether a host is private, as far as can be told without contacting it."""
+    async def intranet(self, host: str, port: int, proxy: str) -> set[str]:
+        """The host, if it is private as far as can be told without contacting it."""
         if literal(host) or is_local(host):
-            return is_local(host)
+            return _noted(host, port) if is_local(host) else set()
         if self._is_named(host, port) or not is_public_name(host):
-            return True
-        addresses = await self._local_answer(host, proxy)
-        return any(is_private(address) and address not in _FAKE_IPS for address in addresses)
+            return _noted(host, port)
+        answer = await self._local_answer(host, proxy)
+        private = [each for each in answer if is_private(each) and each not in _FAKE_IPS]
+        return _noted(host, port, private) if private else set()
+
+    def allows_again(self, hosts: Iterable[str]) -> bool:
+        """Whether each of the private hosts of a trip is listed, by its name or an address."""
+        noted = (each.split(",") for each in hosts)
+        return all(any(self._allows(name, int(port)) for name in names) for port, *names in noted)
 
     def _allows(self, host: str, port: int) -> bool:
         return any(matches_host(entry, host, port) for entry in self._allowed)
@@ -123,7 +131,8 @@ class AddressGuard:
             fake = any(address in _FAKE_IPS for address in public)
             if not fake:
                 raise _refusal(host, port)  # the proxy might pick the private one
-        return Clearance(tuple(map(str, chosen)) if pin else (), private=not public)
+        private = set() if public else _noted(host, port, map(_unwrapped, chosen))
+        return Clearance(tuple(map(str, chosen)) if pin else (), private)
 
     async def _resolve(self, host: str) -> list[Address]:
         if addresses := await asyncio.shield(self._lookup(host, again=True)[1]):
@@ -179,6 +188,11 @@ async def _look_up(host: str, seconds: float, places: asyncio.Semaphore) -> list
             threading.Thread(target=ask, name="advent-dns", daemon=True).start()
             await ended.wait()
     return list(dict.fromkeys(found))
+
+
+def _noted(host: str, port: int, addresses: Iterable[object] = ()) -> set[str]:
+    """The port, the name and its addresses, as they are stored with a page."""
+    return {",".join(dict.fromkeys(map(str, (port, host, *addresses))))}
 
 
 def _refusal(host: str, port: int) -> AdventError:

@@ -17,6 +17,7 @@ from advent_spiders.reading.retrieval.question import Question
 _FIRST_SIZES, _OTHER_SIZES = (350, 700), (180, 400)
 # A passage is cited by its page, so it stays on one.
 _PAGE_MARK = re.compile(r"\[Page \d+\]$", re.MULTILINE)
+_ROWS_TO_HEAD = 30
 _LEAD_SHARE = 0.15
 _GAP = "\n\n[…]\n\n"
 
@@ -53,6 +54,10 @@ def _grown(text: str, ranking: Ranking, seed: int, used: set[int], context: int 
 
     first = last = seed
     total = size(seed)
+    if (head := ranking.heads.get(seed)) and seed - head.start < _ROWS_TO_HEAD:
+        above = range(head.start, seed)
+        if used.isdisjoint(above) and total + sum(map(size, above)) < most:
+            first, total = head.start, total + sum(map(size, above))
     while True:
         # A heading, or a sentence that ends in a colon, is no use without what follows.
         opens = ranking.sections[last] == last or text[ranking.spans[last][1] - 1] in ":："
@@ -63,6 +68,7 @@ def _grown(text: str, ranking: Ranking, seed: int, used: set[int], context: int 
             and index not in used
             and not _PAGE_MARK.match(text, ranking.spans[index][0])
             and ranking.sections[index] == ranking.sections[seed]
+            and (not head or ranking.paragraphs[index] == ranking.paragraphs[seed])
             and (total + size(index) < most or (opens and total < most))
         ]
         if not free or (total >= least and not opens):

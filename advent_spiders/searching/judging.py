@@ -88,7 +88,8 @@ def judge(query: Query, answers: list[Answer]) -> list[Judged]:
             others = [other for other in every if other is not each]
             each.standing = _standing(query, each, others, trusted, best)
     # Where none fits, an answer that is about one of the words beats one with next to none.
-    if not trusted and (lead := max(rest, key=lambda each: each.match.score, default=None)):
+    left = [each for each in rest if each.standing < Standing.STRAY]
+    if not trusted and (lead := max(left, key=lambda each: each.match.score, default=None)):
         for each in rest:
             own, most = each.match.score, lead.match.score
             if (each.lacks_a_term_of(lead) and own < _FAR_BEHIND * most) or (
@@ -109,10 +110,8 @@ def _standing(
     if not trusted:
         if not unrelated and any(map(each.shares_subject, others)):
             return Standing.PLAUSIBLE
-        # An API may have matched by meaning, and whoever names an engine wants its opinion.
-        wordless = max(match.shares, default=0) < _LEADING
-        suspect = engine.decoys or (engine.scraped and wordless and not query.engines)
-        return Standing.STRAY if unrelated and suspect else Standing.UNCONFIRMED
+        # An engine that is not known for decoys may have matched by meaning.
+        return Standing.STRAY if unrelated and engine.decoys else Standing.UNCONFIRMED
     close = best and match.score > _FAR_BEHIND * best.match.score
     close = close and best and (each.has_the_words or not each.lacks_a_term_of(best))
     wanted_language = query.asked_language and match.in_another_language and not unrelated

@@ -19,9 +19,10 @@ from advent_spiders.errors import AdventError, Code
 from advent_spiders.items import Answer, Search
 from advent_spiders.query import Query
 from advent_spiders.searching.asking import Asker, wanted_pages
+from advent_spiders.searching.by_meaning import judge_fully
 from advent_spiders.searching.choice import Choice, Engine, choose
 from advent_spiders.searching.engram import Engram
-from advent_spiders.searching.judging import Standing, judge
+from advent_spiders.searching.judging import Judged, Standing, judge
 
 GRACE_SECONDS = 1.5
 """How long the other engines get once one has given good results."""
@@ -102,14 +103,16 @@ class _Round:
     async def _until_good(self, reserve: list[Engine]) -> None:
         next_wave = time.monotonic() + PATIENCE_SECONDS
         give_up = math.inf
-        while not self._good(answers := self._answers()):
+        while not self._good(judged := judge(self._query, answers := self._answers())):
             if time.monotonic() >= give_up:
                 return
             # With doubtful results in hand, a second opinion is worth only so long a wait.
-            if give_up == math.inf and self._good(answers, Standing.UNCONFIRMED):
+            if give_up == math.inf and self._good(judged, Standing.UNCONFIRMED):
                 give_up = time.monotonic() + SECOND_OPINION_SECONDS
             idle = len(answers) == len(self._asked)
             if reserve and (idle or time.monotonic() >= next_wave) and self._call.remaining > 3:
+                if self._good(await judge_fully(self._query, answers, self._spider.process)):
+                    return
                 # With no network, waves would only add up their waits.
                 size = len(reserve) if answers and _offline(answers) else _WAVE
                 self._ask(reserve[:size])
@@ -138,11 +141,10 @@ class _Round:
     def _answers(self) -> list[Answer]:
         return [task.result() for task in self._asked if task.done()]
 
-    def _good(self, answers: list[Answer], least: Standing = Standing.PLAUSIBLE) -> bool:
+    def _good(self, judged: list[Judged], least: Standing = Standing.PLAUSIBLE) -> bool:
         """Whether an answer passes the filters and, by default, needs no second opinion."""
         return any(
-            each.standing <= least and wanted_pages(self._query, each.answer)
-            for each in judge(self._query, answers)
+            each.standing <= least and wanted_pages(self._query, each.answer) for each in judged
         )
 
     def _depths(self, engines: list[Engine]) -> dict[str, int]:

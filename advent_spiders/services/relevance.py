@@ -17,6 +17,7 @@ from urllib.parse import unquote
 
 from advent_spiders.items import Hit
 from advent_spiders.query import Query
+from advent_spiders.reading.retrieval.language import FUNCTION_WORDS, by_function_words
 from advent_spiders.reading.retrieval.terms import bigrams, runs, stem
 
 Piece = tuple[str, str]
@@ -29,18 +30,6 @@ class Fit(Enum):
     UNRELATED = auto()
 
 
-FUNCTION_WORDS = {
-    language: frozenset(words.split())
-    for language, words in {
-        "en": "a an and are as at be by can did do does for from how i in is it my not of on or "
-        "should that the this to was what when where which who why will with you your",
-        "de": "das dem den der die ein eine für ich im ist man mit nicht und von warum wie zu",
-        "es": "como cómo con de del el en es la las los para por que qué un una y",
-        "fr": "avec comment dans de des du en est et la le les pour pourquoi que qui sur un une",
-        "it": "che come con del della di e gli il la le per perché un una è",
-        "pt": "com como da de do dos e em na no não o os para por que um uma é",
-    }.items()
-}
 _ANY_FUNCTION_WORD = frozenset().union(*FUNCTION_WORDS.values())
 _CHINESE_FUNCTION_WORD = re.compile(
     "如何|怎[么麼][样樣办辦]?|怎[样樣]|[为為]?什[么麼]|哪[些个里]|有多|[的是谁吗呢]"
@@ -154,6 +143,13 @@ class Match:
         words = sum((len(run) + 1) // 2 if run else 1 for run, _ in self._telling)
         return Fit.DOUBTFUL if words <= 2 or self.in_another_language else overlap
 
+    @property
+    def first_word_alone(self) -> bool:
+        """Whether the hits are about the query's first word, and about none of the others."""
+        if self._defines_first_word():
+            return True
+        return len(self.shares) > 1 and self.shares[0] >= _COMMON > max(self.shares[1:])
+
     def _overlap(self) -> Fit | None:
         """What the shared terms alone say against the hits, if anything."""
         first_word = 1 if len(self._telling) == 1 else len(_terms(self._telling[0]))
@@ -177,8 +173,8 @@ class Match:
         prose = " ".join(f"{hit.title} {hit.description}" for hit in self.hits)
         if _script(self._query.words) != _script(prose):
             return True
-        written = _languages([piece for text in self._texts for piece in text.prose])
-        if asked := _languages(self._pieces):
+        written = by_function_words(word for text in self._texts for _, word in text.prose)
+        if asked := by_function_words(word for _, word in self._pieces):
             return bool(written) and not asked & written
         return self._query.asked_language != "" and self._query.primary_language in written - {"en"}
 
@@ -201,13 +197,3 @@ def _script(text: str) -> int:
         else:
             letters[0 if code < 0x250 or code >> 8 == 0x1E else min(code >> 8, 0xAC)] += 1
     return max(letters, key=letters.__getitem__, default=0)
-
-
-def _languages(pieces: list[tuple[str, str]]) -> set[str]:
-    """The languages whose function words are commonest in `pieces`; none if it has none."""
-    counts = {
-        language: sum(word in words for _, word in pieces)
-        for language, words in FUNCTION_WORDS.items()
-    }
-    most = max(counts.values())
-    return {language for language, count in counts.items() if count == most > 0}

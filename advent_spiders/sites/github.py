@@ -83,7 +83,7 @@ class GitHubReader(SiteSpider):
 
     def snapshot(self, *arguments: Any, **named: Any) -> Snapshot:
         snapshot = super().snapshot(*arguments, **named)
-        return replace(snapshot, private=snapshot.private or self.private)
+        return replace(snapshot, private=True, private_hosts=[]) if self.private else snapshot
 
     @property
     def _signed_in(self) -> bool:

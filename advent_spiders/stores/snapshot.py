@@ -23,6 +23,8 @@ class Snapshot:
     include_links: bool = False
     private: bool = False
     """It came from a private host, or by an address with a token."""
+    private_hosts: list[str] = field(default_factory=list, kw_only=True)
+    """The private hosts that it came from, if they are all that makes it private."""
     logins: list[str] = field(default_factory=list)
     """The domains whose stored cookies were sent for it."""
     cookie_names: list[str] = field(default_factory=list, metadata=PASSING)
@@ -57,12 +59,14 @@ class Snapshot:
 
     @property
     def personal(self) -> bool:
-        """Such a page stays out of library search and goes to no third party."""
+        """Such a page goes to no third party."""
         return self.private or bool(self.logins)
 
     @property
     def searchable(self) -> bool:
-        return not (self.personal or self.stands_in) and self.text_format in ("article", "full")
+        """With `private_hosts`, only by a process that may read them."""
+        kept_out = self.logins or self.stands_in or (self.private and not self.private_hosts)
+        return not kept_out and self.text_format in ("article", "full")
 
     @cached_property
     def refid(self) -> str:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import argparse
+import asyncio
 import gc
 import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from advent_spiders.arguments import param_of
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from mcp_front.host import Host
 
 _CONCURRENCY = param_of(CrawlRequest, "concurrency")
+_DOWNLOAD_SECONDS = 30
 
 
 def add(commands: Commands) -> None:
@@ -35,13 +36,13 @@ def add(commands: Commands) -> None:
 
 
 def crawl(advent: Advent, options: argparse.Namespace) -> int:
-    from mcp_front.cli.terminal import note
+    from mcp_front.cli.terminal import note, progress_bar
 
     arguments = {param.name: getattr(options, param.name) for param in USER_TOOL.params}
     gc.set_threshold(20_000, 10, 10)  # as in the server: a page is many short-lived objects
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with _progress_bar() as progress:
+        with progress_bar() as progress:
             result = advent.run(USER_TOOL, arguments, Call(any_path=True, progress=progress))
     except KeyboardInterrupt:
         again = "command" if options.resume else "command without --no-resume"
@@ -52,7 +53,22 @@ def crawl(advent: Advent, options: argparse.Namespace) -> int:
         print_json(result.as_dict())
     else:
         _show(result, bool(options.mapOnly))
+    if result.searchable and not result.failed:
+        with suppress(KeyboardInterrupt):
+            advent.do(_offer_meaning)
     return int(result.failed)
+
+
+async def _offer_meaning(host: Host) -> None:
+    """The command ends here, and with it the work that a server does in the background."""
+    from mcp_front.cli.terminal import note
+
+    process = host.process
+    if download := process.model.arriving:
+        note("The model for ranking by meaning is still arriving; Ctrl-C leaves it.")
+        await asyncio.wait([download], timeout=_DOWNLOAD_SECONDS)
+    if (embedding := process.library.embedding) and await embedding.lacking():
+        note("To rank them by meaning too, run: advent library index")
 
 
 def worker(advent: Advent, options: argparse.Namespace) -> None:
@@ -74,27 +90,6 @@ def worker(advent: Advent, options: argparse.Namespace) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         advent.do(serve)
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    from rich import progress
-
-    from mcp_front.cli.terminal import err
-
-    with progress.Progress(
-        "{task.description}",
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TimeElapsedColumn(),
-        console=err,
-        transient=True,
-        disable=not err.is_terminal,
-    ) as bar:
-        task = bar.add_task("starting", total=None)
-        yield lambda stage, done, total: bar.update(
-            task, description=stage, completed=done, total=total or None
-        )
 
 
 def _show(result: CrawlResult, map_only: bool) -> None:

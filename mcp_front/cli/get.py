@@ -87,7 +87,8 @@ def _show_page(page: PageResult) -> None:
     for window in (*(page.matches or ()), *(page.snippets or ())):
         place = f"page {window.page}" if window.page else ""
         say(f"[{window.start_char}-{window.end_char}] {window.section} {place}".rstrip(), "cyan")
-        say(f"{window.context.strip()}\n")
+        head = getattr(window, "table_head", "")
+        say(f"{head}\n{window.context}".strip() + "\n")
     for section in page.outline or ():
         say(f"{section.start_char:>8}  {'  ' * (section.level - 1)}{section.title}")
     show_warnings(page.warnings)

@@ -59,6 +59,8 @@ def _show_result(number: int, result: Result) -> None:
     for text in filter(None, (result.description, result.summary, result.content)):
         say(text, "", 4, wrap=True)
     for passage in result.passages:
+        if passage.table_head:
+            say(f"> {' '.join(passage.table_head.split())}", "dim", 4, wrap=True)
         say(f"> {' '.join(passage.context.split())}", "green", 4, wrap=True)
     if result.read_error:
         say(f"not read: {result.read_error['error']}", "yellow", 4, wrap=True)

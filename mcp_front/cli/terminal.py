@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from rich.console import Console
 from rich.padding import Padding
@@ -57,3 +58,22 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         grid.add_row(*(cell if isinstance(cell, Text) else harmless(str(cell)) for cell in row))
     # Piped output is not folded to a terminal's width.
     (out if out.is_terminal else Console(width=240, markup=False, emoji=False)).print(grid)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    from rich import progress
+
+    with progress.Progress(
+        "{task.description}",
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        console=err,
+        transient=True,
+        disable=not err.is_terminal,
+    ) as bar:
+        task = bar.add_task("starting", total=None)
+        yield lambda stage, done, total: bar.update(
+            task, description=stage, completed=done, total=total or None
+        )

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from advent_spiders import catalog
+from advent_spiders.core.authorities import Authorities
 from advent_spiders.core.process import Process
 from advent_spiders.engine_names import switched_off
 from advent_spiders.environment.config import MEGABYTE
@@ -25,7 +26,6 @@ from advent_spiders.stores.cookies.parsing import KEY_COOKIES
 from mcp_front.doctor.replies import Check, problem, warning
 from mcp_front.doctor.status import proxy_state
 from mcp_front.doctor.variables import check_variables
-from middlewares.transports.authorities import Authorities
 from middlewares.transports.browser.path import browser_problem, find_browser
 
 _CONNECT_SECONDS = 3
@@ -33,10 +33,11 @@ _CONNECT_SECONDS = 3
 
 async def run_checks(process: Process) -> list[Check]:
     checks = await asyncio.to_thread(_blocking_checks, process)
-    try:
-        checks.append(await _library(process))
-    except AdventError as error:
-        checks.append(Check.of("library", error))
+    for subject, probe in {"library": _library, "meaning": _meaning}.items():
+        try:
+            checks.append(await probe(process))
+        except AdventError as error:
+            checks.append(Check.of(subject, error))
     once: dict[str, Check] = {}
     for check in checks:
         check.message, check.fix = map(process.secrets.mask, (check.message, check.fix))
@@ -212,3 +213,16 @@ async def _library(process: Process) -> Check:
     stats = await process.library.stats()
     size = f"{stats.bytes / MEGABYTE:.1f} of {stats.max_bytes / MEGABYTE:g} MB"
     return Check(subject="library", message=f"{stats.pages:,} pages, {size}, in {stats.path}.")
+
+
+async def _meaning(process: Process) -> Check:
+    model = process.model
+    if model.off:
+        return Check(subject="meaning", message=model.off)
+    if not (paths := model.paths) and not process.config.env.ADVENT_MODEL_DIR:
+        return Check(subject="meaning", message=f"{model.missing.message} {model.missing.hint}")
+    await model.check()
+    message = f"The model works, from {paths and paths.tokenizer.parent}."
+    if (embedding := process.library.embedding) and (lacking := await embedding.lacking()):
+        message += f" Pages without vectors: {lacking:,}; `advent library index` makes them."
+    return Check(subject="meaning", message=message)

@@ -23,13 +23,13 @@ from scrapy import Request
 from scrapy.http import Headers, Response
 
 from advent_spiders.calls.trip import Trip
+from advent_spiders.core.authorities import Authorities
 from advent_spiders.core.process import Process
 from advent_spiders.environment.config import MEGABYTE, USER_AGENT, Config
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.network.addresses import Unreachable
 from advent_spiders.network.sink import Sink
 from advent_spiders.urls import authority, host_of, origin_of
-from middlewares.transports.authorities import Authorities
 from middlewares.transports.chrome_headers import chrome_headers
 from middlewares.transports.responses import Dropped, make_response, proxy_down
 

@@ -72,9 +72,39 @@ def test_forms_of_the_setting(direct, secret, allowed):
 def test_a_private_page_is_not_searched_nor_served_to_a_server_that_may_not_read_it(direct, secret):
     trusted = direct(ADVENT_ALLOW_PRIVATE_HOSTS="*")
     trusted.get_page(secret.url)
-    assert trusted.web("secret", engines="library")["results"] == []
+    assert direct().web("secret", engines="library")["results"] == []
     assert trusted.get_page(secret.url, archive=True)["code"] == "refused"
     assert direct().get_page(secret.url)["code"] == "refused"
+
+
+def test_a_private_host_is_searched_by_whoever_may_read_it(web, direct, secret, dns):
+    def found(allowed):
+        reply = direct(ADVENT_ALLOW_PRIVATE_HOSTS=allowed).web("secret", engines="library")
+        return len(reply["results"])
+
+    dns["wiki.corp"] = "127.0.0.1"
+    reply = direct(ADVENT_ALLOW_PRIVATE_HOSTS="wiki.corp").call(
+        "crawl", url=f"http://wiki.corp:{secret.port}/"
+    )
+    assert reply["hint"].startswith("Search these pages")
+    may = ("wiki.corp", "127.0.0.0/8", f"127.0.0.1:{secret.port}", "*")
+    may_not = (None, "other.corp", "10.0.0.0/8", f"wiki.corp:{web.port}")
+    assert [found(allowed) for allowed in (*may, *may_not)] == [1] * 4 + [0] * 4
+
+
+def test_a_private_page_read_with_a_login_or_a_token_is_never_searched(direct, secret):
+    advent = direct(ADVENT_ALLOW_PRIVATE_HOSTS="*")
+    assert "refid" in advent.get_page(f"{secret.url}/?access_token=Zq81mXv02LpWk73Hs")
+    advent.call("set_cookies", domain="127.0.0.1", cookies="session=0123456789")
+    assert "refid" in advent.get_page(f"{secret.url}/mine") and secret.seen[-1].cookies
+    assert advent.web("secret", engines="library")["results"] == []
+
+
+def test_a_page_by_way_of_two_private_hosts_needs_both(web, direct, secret):
+    web.route("*/moved", Reply.redirect(secret.url))
+    direct(ADVENT_ALLOW_PRIVATE_HOSTS="*").get_page(f"{web.url}/moved")
+    assert direct().web("secret", engines="library")["results"] == []
+    assert direct(ADVENT_ALLOW_PRIVATE_HOSTS="*").web("secret", engines="library")["results"]
 
 
 def test_a_name_that_only_the_proxy_knows(web, advent):

@@ -1,7 +1,10 @@
 import pytest
 
 from advent_spiders.reading.passages import best_passages, condense, estimate_tokens
+from advent_spiders.reading.read import read
+from advent_spiders.reading.retrieval.language import other_language
 from advent_spiders.reading.retrieval.terms import terms
+from tests.support.shared import SHARED, needs_shared
 
 FILLER = "\n\n".join(f"Harbour note {n} records the weather. Nothing happened." for n in range(40))
 
@@ -38,6 +41,46 @@ def test_a_passage_names_its_terms_and_section_and_stays_in_it():
     assert text[first.start : first.end] == "## Mac\n\nRun the installer twice."
     assert second.section == "Guide > Linux"
     assert first.score > second.score
+
+
+def test_a_slip_is_in_the_word_and_not_in_its_stem():
+    assert best_passages("# Mechanism\n\nThe mechanism is simple.", "methane", 5) == []
+    assert best_passages("The lighthouse is red.", "lihgthouse", 5)[0].terms == ["lighthouse"]
+
+
+def test_a_row_is_found_by_the_head_of_its_table():
+    head = "|  | Limit for releases |  |\n| --- | --- | --- |\n|  | to air | to water |\n"
+    tables = (head + "".join(f"| Gas {n}{k} | 1 | 2 |\n" for k in range(9)) for n in range(6))
+    text = "Limits for releases to air are listed here.\n\n" + "\n".join(tables)
+    found = best(text.replace("Gas 46", "Methane"), "limit for methane releases to air")
+    assert found.startswith(head) and "| Methane | 1 | 2 |" in found
+
+
+@needs_shared
+def test_the_methane_row_of_a_real_document():
+    body = (SHARED / "corpus/pdf/eu-001.pdf").read_bytes()
+    text = read(body, "application/pdf", "https://example.org/a.pdf").text
+    found = best(text, "what is the reporting threshold for methane releases to air")
+    assert found.index("to air kg/year") < found.index("| Methane (CH4) | 100 000 |")
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "language"),
+    [
+        ("如何删除文件夹", "This is how a folder is deleted.", "English"),
+        ("delete folder", "用 rm 命令可以删除 folder 里的文件。", "Chinese"),
+        ("フォルダを削除するには", "如何删除文件夹", "Chinese"),
+        ("как удалить папку", "Wie man die Ordner nicht löscht", "German"),
+        ("how is a folder deleted", "Как удалить папку", "Cyrillic script"),
+        ("delete folder", "Wie man die Ordner nicht löscht", ""),
+        ("die on error", "This is how a script ends.", ""),
+        ("α decay rate", "This is the rate of decay.", ""),
+        ("what is 乌龙茶", "This is the tea.", ""),
+        ("如何删除", "rm -rf", ""),
+    ],
+)
+def test_another_language_is_named_only_when_sure(question, text, language):
+    assert other_language(question, [text]) == language
 
 
 def test_terms_together_beat_terms_apart():

@@ -2,38 +2,15 @@
 
 import pytest
 
-from tests.engines.samples import SAMPLES, Row
+from tests.engines.samples import SAMPLES
+from tests.support.judging import about, either_way, searcher, sources, strays
 from tests.support.shared import capture
 from tests.support.web import Reply
 
-either_way = pytest.mark.parametrize(
-    ("good", "bad"), [("bing", "duckduckgo"), ("duckduckgo", "bing")]
-)
-
-
-def about(text, host, count=6):
-    return [Row(f"https://{host}/{n}", f"{text} {n}", f"{text}.") for n in range(count)]
-
 
 @pytest.fixture
-def search(web, start):
-    advent = start()
-
-    def search(query, served, **arguments):
-        for name, rows in served.items():
-            is_page = isinstance(rows, bytes | Reply)
-            web.route(SAMPLES[name].route, rows if is_page else SAMPLES[name].answer(rows))
-        return advent.web(query, **arguments)
-
-    return search
-
-
-def sources(reply):
-    return [result["source"] for result in reply["results"]]
-
-
-def strays(reply):
-    return [each["engine"] for each in reply["partialFailures"] if each["code"] == "unrelated"]
+def search(web, advent):
+    return searcher(web, advent)
 
 
 @either_way
@@ -119,11 +96,24 @@ def test_a_second_opinion_can_confirm_and_its_absence_is_told(search):
     assert "warnings" not in search("motorcar", {"exa": rows})
 
 
-def test_strays_alone_are_a_failure_unless_the_engine_was_named(search):
-    served = {"bing": Reply("", 403), "duckduckgo": about("Used cars", "bad.test")}
-    assert "results" not in (reply := search("sourdough starter hydration", served))
-    assert strays(reply) == ["duckduckgo"]
-    assert "decoys" in search("sourdough starter hydration", {}, engines="ddg")["warnings"][0]
+@pytest.mark.parametrize("bing", [Reply("", 403), about("Coffee mugs on offer", "bad.test")])
+def test_an_answer_without_the_words_comes_with_a_warning_if_none_is_better(search, bing):
+    served = {"bing": bing, "duckduckgo": about("How caffeine disturbs sleep", "good.test")}
+    for _ in range(2):  # the engine does not rest
+        reply = search("coffee keeps me awake at night", served, useCache=False)
+        assert sources(reply) == ["good.test"] * 6
+        assert "duckduckgo's results share few words" in reply["warnings"][0]
+
+
+@pytest.mark.parametrize("decoy", ["poisoned-unrelated-cn-2026-01", "poisoned-first-word-2026-07"])
+def test_recorded_results_in_other_words_beside_a_decoy(search, decoy):
+    served = {
+        "bing": capture(f"engines/bing/{decoy}.html"),
+        "duckduckgo": capture("engines/duckduckgo/html-uddg-2026-07.html"),
+    }
+    reply = search("can coffee keep you awake at night", served)
+    assert {result["engine"] for result in reply["results"]} == {"duckduckgo"}
+    assert strays(reply) == ["bing"]
 
 
 def test_a_decoy_is_not_cached_and_ends_bing_s_session(web, start):

@@ -1,4 +1,5 @@
 import json
+from itertools import islice
 
 import pytest
 
@@ -45,6 +46,46 @@ def test_a_slow_or_blocked_page_costs_only_its_own_passages(web, advent, monkeyp
         None,
     ]
     assert "passages" in results[3] and "refid" not in results[4]
+
+
+def test_the_last_page_is_not_waited_for(web, advent, monkeypatch):
+    monkeypatch.setattr(read_results, "READ_SECONDS", 600)
+    web.route("example.org/0", stall(600))
+    first, *others = advent.web(QUESTION, engines="ddg", read=5)["results"]
+    assert "still loading" in first["readError"]["error"] and first["description"]
+    assert ANSWER in others[2]["passages"][0]["context"]
+
+
+def test_a_slow_page_is_waited_for_when_the_others_have_nothing(web, advent, monkeypatch):
+    monkeypatch.setattr(read_results, "STRAGGLER_SECONDS", 0)
+    web.route("example.org/0", Reply(article(ANSWER), delay=1))
+    web.route("example.org/1", Reply(status=404))
+    assert advent.web(QUESTION, engines="ddg", read=2)["results"][0]["passages"]
+
+
+def test_passages_share_one_budget_and_none_repeats(web, advent):
+    def page(visit):
+        words = (f"{visit.path[1:]}x{n}y{k}" for n in range(9) for k in range(60))
+        parts = {f"p{n}": f"A keeper says {' '.join(islice(words, 60))}." for n in range(9, 90, 9)}
+        return long_article(100, **parts, p50=ANSWER.replace("forty", "40"))
+
+    web.route(DUCKDUCKGO, duckduckgo(hits(10)))
+    web.route("example.org/*", page)
+    web.route("example.org/9", long_article(100, p50=ANSWER.replace("forty", "55")))
+    results = advent.web(QUESTION, engines="ddg", read=10)["results"]
+    passages = [(result, each) for result in results for each in result.get("passages", [])]
+    shown = " ".join(each["context"] for _, each in passages)
+    assert (shown.count("40 crowns"), shown.count("55 crowns")) == (1, 1)
+    assert 3000 < len(shown) < 5000 and all(result["refid"] for result in results)
+    for result, each in passages:
+        span = {name: each[name] for name in ("startChar", "endChar")}
+        assert advent.get_page(result["refid"], **span)["content"] == each["context"]
+
+
+def test_highlights_in_another_language_name_that_of_the_page(advent):
+    for question in ("灯塔看守的工资是多少", "lighthouse 看守的工资是多少"):
+        assert "is in English" in advent.get_page("example.org/3", highlights=question)["hint"]
+    assert "hint" not in advent.get_page("example.org/3", highlights="lighthouse keeper")
 
 
 def test_include_content_pages_through_a_task(web, advent):

@@ -7,6 +7,8 @@ import tempfile
 
 import openpyxl
 
+from advent_spiders.environment.known_settings import Environment
+from advent_spiders.meaning.files import locate
 from tests.support.pages import DUCKDUCKGO, article, duckduckgo, hits
 from tests.support.pdfs import draw, pdf
 from tests.support.processes import run, served
@@ -35,6 +37,10 @@ def check(command):
         for words in (["search", "tea", "-e", "ddg"], ["engines"], ["setup", "cursor"], ["setup"]):
             done = run([*command, *words], env)
             assert done.returncode == 0 and done.stdout, done.stderr
+        if model := locate(Environment(os.environ)):
+            folder = str(model.tokenizer.parent)
+            done = run([*command, "library", "index"], env, ADVENT_MODEL_DIR=folder)
+            assert "by words and meaning" in done.stdout, done.stderr
         os.chdir(tempfile.gettempdir())
     print(f"{' '.join(command)} serves, searches, reads and crawls.")
 

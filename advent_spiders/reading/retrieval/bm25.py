@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
 from itertools import pairwise
 
 from advent_spiders.reading.markdown.outline import headings
+from advent_spiders.reading.markdown.table_heads import head_above
 from advent_spiders.reading.retrieval.question import Question
 from advent_spiders.reading.retrieval.sentences import units
 
@@ -15,6 +17,7 @@ _REACH = 4  # sentences
 # What a term elsewhere adds to its count in a sentence.
 _FROM_BEFORE, _FROM_AFTER, _FROM_HEADING = 0.27, 0.22, 0.4
 _ACROSS_PARAGRAPHS = 0.3
+_FROM_TABLE_HEAD, _HEAD_ALONE = 1.0, 0.5
 _DEFINITION = 1.5
 
 
@@ -37,16 +40,31 @@ class Ranking:
             if start in ends:
                 around.append((index, ends[start]))
             self.sections.append(around[-1][0])
+        self.heads = self._heads(text)
+        """For each row with a term of its own, the units of its table's head."""
         self.scores = self._scores(query)
+        for index in {index for head in self.heads.values() for index in head}:
+            self.scores[index] *= _HEAD_ALONE
         for index, (start, end) in enumerate(self.spans):
             if self.tallies[index].terms and query.is_defined_in(text[start:end]):
                 self.scores[index] *= _DEFINITION
+
+    def _heads(self, text: str) -> dict[int, range]:
+        heads, tables = {}, dict[int, tuple[int, int] | None]()
+        for index, (start, _) in enumerate(self.spans):
+            if self.tallies[index].terms and text[start] == "|":
+                table = self.paragraphs[index]
+                span = tables[table] = tables.get(table) or head_above(text, start)
+                if span and start > span[1]:
+                    heads[index] = range(*(bisect_left(self.spans, (edge, 0)) for edge in span))
+        return heads
 
     def _frequencies(self, index: int, mean_length: float) -> dict[str, float]:
         tally, section = self.tallies[index], self.sections[index]
         norm = 1 - _B + _B * max(tally.length, mean_length / 3) / mean_length
         found = {term: count / norm for term, count in tally.counts.items()}
         sources = [(section, _FROM_HEADING)] if 0 <= section != index else []
+        sources += [(other, _FROM_TABLE_HEAD) for other in self.heads.get(index, ())]
         for other in range(max(index - _REACH, 0), min(index + _REACH + 1, len(self.spans))):
             if self.tallies[other].counts and other != index and self.sections[other] == section:
                 weight = (_FROM_BEFORE if other < index else _FROM_AFTER) / abs(index - other)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from urllib.parse import unquote, urlsplit
 
@@ -24,6 +24,11 @@ _CONTENTS = re.compile(
     re.IGNORECASE,
 )
 _SENTENCE = re.compile(r"\w\w\W?[.!?](?: |$)|[。！？]")
+# A term is a name as code, or an option. What may follow it is its type or its arguments.
+_NAME = r"`[\w$][\w$.:-]*+(?=(?:\(\))?`)|`?--?[A-Za-z][\w-]*+"
+_TERM = re.compile(rf"(?:^|, )\*{{0,2}}+({_NAME})", re.MULTILINE | re.ASCII)
+_ASIDE = re.compile(r"`[^`]*+`|\([^()]*+\)|<[^<>]*+>|\[[^\[\]]*+\]|(?<!\w)-[\w=-]++")
+_LONGEST_TERM = 300
 _LINKED_LINE = re.compile(r"\s*(?:[-*+]|\d+\.)?\s*\[.*\]\(\S*\)\s*")
 
 
@@ -33,6 +38,8 @@ class Chunk:
     end: int
     path: list[Heading]
     """The headings that it stands under, outermost first."""
+    terms: list[str] = field(default_factory=list)
+    """The names that it defines, as an item of a list of settings or options does."""
 
     @property
     def opens(self) -> bool:
@@ -41,7 +48,7 @@ class Chunk:
 
 
 def chunks(text: str) -> Iterator[Chunk]:
-    """None crosses a heading, the end of an API entry or a PDF's page."""
+    """None crosses a heading, a defined term, the end of an API entry or a PDF's page."""
     ahead = headings(text)[::-1]
     path: list[Heading] = []
     chunk, size, bare = None, 0, False
@@ -52,22 +59,40 @@ def chunks(text: str) -> Iterator[Chunk]:
         while ahead and ahead[-1].start <= start:
             path = [*path, ahead.pop()]
         more = (end - start + len(text[start:end].encode(errors="replace"))) // 2  # Chinese: double
+        terms = _terms(text, start, end)
         if (
             chunk
             and path is before
             and not _PAGE_MARK.match(text, start)
+            and (bare or not terms)
             and (bare or size + more <= _MOST)
             and (size < _LEAST or bare or not _parts(text, chunk.end, start))
         ):
-            chunk.end, size, bare = end, size + more, False
+            chunk.end, size = end, size + more
+            chunk.terms += terms
+            bare = bool(terms) and size < _LEAST
             continue
         # A heading with only subheadings under it is in their paths.
-        if chunk and not (bare and len(path) > len(before) and not before[-1].is_entry):
+        if chunk and not (bare and len(path) > len(before) and not _defines(chunk)):
             yield chunk
-        chunk, size = Chunk(start, end, path), more
-        bare = chunk.opens and text[start] == "#"
+        chunk, size = Chunk(start, end, path, terms), more
+        bare = bool(terms) or (chunk.opens and text[start] == "#")
     if chunk:
         yield chunk
+
+
+def _defines(chunk: Chunk) -> bool:
+    return bool(chunk.terms) or chunk.path[-1].is_entry
+
+
+def _terms(text: str, start: int, end: int) -> list[str]:
+    """The names in a paragraph that has no sentence, and only heads their definition."""
+    if end - start > _LONGEST_TERM or not _TERM.match(block := text[start:end]):
+        return []
+    alone = text[max(start - 2, 0) : start] in ("", "\n\n") and text.startswith("\n\n", end)
+    if not alone or re.search(r"\w", _ASIDE.sub("", block)):
+        return []
+    return [name.lstrip("`") for name in _TERM.findall(block)]
 
 
 def _blocks(text: str) -> Iterator[Span]:

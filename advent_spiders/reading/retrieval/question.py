@@ -33,7 +33,7 @@ class Tally:
 
     counts: dict[str, float]
     length: int
-    terms: list[str]  # as the query spells them
+    terms: list[str]  # as the query spells them, or as the text does where one has a slip
 
 
 def _one_slip_apart(a: str, b: str) -> bool:
@@ -79,9 +79,10 @@ class Question:
         if root in self._spellings:
             return root, 1.0
         if len(root) >= 4 and root.isalpha():
-            for term in self._spellings:
+            for term, spelling in self._spellings.items():
                 if len(term) >= 4 and term[0] == root[0]:
-                    if len(term) >= 6 and _one_slip_apart(term, root):
+                    # Not their stems: those of `methane` and `mechanism` differ by one letter.
+                    if len(term) >= 6 and _one_slip_apart(spelling, word):
                         return term, _MISSPELT
                     if term.startswith(root[:5]) or root.startswith(term):
                         return term, _SAME_ROOT
@@ -108,7 +109,7 @@ class Question:
             if term:
                 counts[term] = counts.get(term, 0) + worth
                 if worth >= _MISSPELT:
-                    terms.append(self._spellings[term])
+                    terms.append(self._spellings[term] if worth == 1 else word)
                 if previous and (phrase := f"{previous} {term}") in self.weights:
                     counts[phrase] = 1
                 previous = term

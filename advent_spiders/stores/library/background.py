@@ -99,7 +99,12 @@ class Background:
         if not self._task or self._task.done():
             self._task = asyncio.ensure_future(self._work())
 
-    async def wait(self, seconds: float) -> None:
+    async def calm(self) -> None:
+        """Wait until pages have stopped coming."""
+        while self._lull or self._indexing:
+            await asyncio.sleep(_LULL_SECONDS / 5)
+
+    async def wait(self, seconds: float | None) -> None:
         """Give the chores this long to finish."""
         self._hurry()
         with suppress(TimeoutError):
@@ -129,8 +134,10 @@ class Background:
             self._expire_at = time.time() + _HOUR
         return busy
 
-    def has_room(self, db: sqlite3.Connection) -> bool:
-        return schema.size(db) < _ROOM_TO_INDEX * self.limit and self.disk_takes(db, 0)
+    def has_room(
+        self, db: sqlite3.Connection, share: float = _ROOM_TO_INDEX, size: int = 0
+    ) -> bool:
+        return schema.size(db) + size < share * self.limit and self.disk_takes(db, size)
 
     def disk_takes(self, db: sqlite3.Connection, size: int) -> bool:
         """The disk's last room is left for a crawl's progress, and for deleting."""
@@ -171,7 +178,9 @@ class Background:
         return bool(due) and not self._lull and self._backlog(db)
 
     def _queued_pages(self, db: sqlite3.Connection) -> Iterator[None]:
-        queued = "SELECT refid FROM unsplit CROSS JOIN pages ON id = page LIMIT 1"
+        queued = (
+            "SELECT refid FROM unsplit CROSS JOIN pages ON id = page ORDER BY page DESC LIMIT 1"
+        )
         sources = "DELETE FROM sources WHERE page IN (SELECT page FROM sources LIMIT 5)"
         while row := db.execute(queued).fetchone():
             if self.fresh or self.has_room(db):

@@ -18,6 +18,8 @@ from advent_spiders.stores.library.tokens import names, tokens
 BITS = 20
 """A passage's rowid is its page's id, then this many bits for its place on the page."""
 _AT_ONCE = 200
+_STALE = -1
+"""The mark of a page whose passages are an older version's."""
 _LEAD = re.compile(r"\s*+(?:```[^`]*+```\s*+)?((?:[^.;。\n]|\.\w){1,200})")
 
 
@@ -61,7 +63,21 @@ def split(url: str, title: str, text: str) -> Iterator[IndexedPassage]:
         body = strip_links(body) if "](" in body else body
         lead = _LEAD.match(body) if chunk.opens else None
         fields = (about, heading, tokens(body), defined, tokens(lead[1]) if lead else "")
-        yield IndexedPassage(*fields, chunk.start, chunk.end, section, contents)
+        passage = IndexedPassage(*fields, chunk.start, chunk.end, section, contents)
+        yield _as_definition(passage, chunk.terms, body) if chunk.terms else passage
+
+
+def _as_definition(passage: IndexedPassage, terms: list[str], body: str) -> IndexedPassage:
+    """A term stands for a heading."""
+    title = ", ".join(dict.fromkeys(terms))[:200]
+    lead = _LEAD.match(body[body.find(terms[-1]) :].partition("\n\n")[2])
+    return passage._replace(
+        about=f"{passage.about} {passage.heading}",
+        heading=tokens(title),
+        names=f"{passage.names} {names(title)}".lstrip(),
+        lead=tokens(lead[1]) if lead else "",
+        section=f"{passage.section} > {title}".removeprefix(" > "),
+    )
 
 
 def split_all(url: str, title: str, text: str) -> list[IndexedPassage]:
@@ -92,9 +108,12 @@ def _due(
 ) -> list[tuple[object, ...]]:
     """Move a page's mark past this piece, which None ends, and give the rows that it lacks."""
     now = db.execute(f"SELECT id, done {_QUEUED}", (refid,)).fetchone()
-    if not now or piece[0][1] > now["done"]:
+    if not now or piece[0][1] > max(now["done"], 0):
         return []
     (number, done), (_, last, more) = now, piece[-1]
+    if done == _STALE:
+        rowids = (number << BITS, (number + 1) << BITS)
+        db.execute("DELETE FROM passages WHERE rowid >= ? AND rowid < ?", rowids)
     if more:
         db.execute("UPDATE unsplit SET done = ? WHERE page = ?", (max(done, last + 1), number))
     else:
@@ -103,4 +122,8 @@ def _due(
 
 
 def waiting(db: sqlite3.Connection) -> int:
-    return int(db.execute("SELECT count(*) FROM unsplit").fetchone()[0])
+    return int(db.execute("SELECT count(*) FROM unsplit WHERE done != ?", [_STALE]).fetchone()[0])
+
+
+def has_queue(db: sqlite3.Connection) -> bool:
+    return bool(db.execute("SELECT 1 FROM unsplit").fetchone())

@@ -11,15 +11,20 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from advent_spiders.environment.config import MEGABYTE, Config
 from advent_spiders.errors import AdventError
+from advent_spiders.meaning.model import Model
+from advent_spiders.reading.retrieval.language import may_be_english
 from advent_spiders.stores.database import Database, transaction
-from advent_spiders.stores.library import eviction, index, recovery, schema, search, steps
+from advent_spiders.stores.library import eviction, index, recovery, schema, steps
 from advent_spiders.stores.library.background import Background, Split
 from advent_spiders.stores.library.copies import Copy, copy_of, withdraw
-from advent_spiders.stores.library.search import Found
+from advent_spiders.stores.library.embedding import Embedding
+from advent_spiders.stores.library.search import Found, Frequencies, Search
+from advent_spiders.stores.library.tokens import Sought
+from advent_spiders.stores.library.vectors import Nearness
 from advent_spiders.stores.snapshot import Snapshot
 from advent_spiders.urls import host_of
 
@@ -46,10 +51,17 @@ class LibraryStats:
     max_days: float
 
 
+class Findings(NamedTuple):
+    pages: list[Found]
+    warnings: list[str]
+    """What keeps the answer from being whole."""
+    hint: str
+
+
 class Library:
     """Pages go to memory while the file is switched off or cannot be written."""
 
-    def __init__(self, config: Config, split: Split) -> None:
+    def __init__(self, config: Config, split: Split, model: Model) -> None:
         """`split` cuts a crawl's pages into passages, away from this process."""
         self._split = split
         self._max_bytes = int(config.env.ADVENT_LIBRARY_MB * MEGABYTE)
@@ -64,7 +76,9 @@ class Library:
             self._cache = connect()
         self._main = self._file or self._memory
         self._places = [self._main]
-        self._frequencies = search.Frequencies()
+        self.embedding = Embedding(self._file, model) if self._file and not model.off else None
+        """None where pages are ranked by words alone."""
+        self._frequencies = Frequencies()
         self._told = ""
 
     async def keep(
@@ -144,6 +158,10 @@ class Library:
                 if place.trimming:
                     await place.finish(place.trim)
 
+    async def settle(self) -> None:
+        """Do all the work that is queued, as far as there is room."""
+        await self._main.wait(None)
+
     async def get(self, refid: str, *, with_source: bool = False) -> Snapshot | None:
         def read(db: sqlite3.Connection) -> Snapshot | None:
             row = db.execute("SELECT * FROM pages WHERE refid = ?", (refid,)).fetchone()
@@ -187,34 +205,48 @@ class Library:
                 await place.database.write(lambda db: withdraw(db, urls, cache_key))
 
     async def search(
-        self, words: str, limit: int, wanted: Callable[[str], bool]
-    ) -> tuple[list[Found], list[str]]:
-        """The best pages whose address is `wanted`, and what keeps the answer from being whole."""
-        place = self._main
-
-        def read(db: sqlite3.Connection) -> tuple[list[Found], str, int, bool]:
-            db.execute("BEGIN")  # one view of a file that another server may be changing
-            with db:
-                found = search.search(db, words, limit, wanted, self._frequencies)
-                return found, recovery.report(db), index.waiting(db), place.has_room(db)
-
+        self, text: str, limit: int, wanted: Callable[[str, list[str]], bool]
+    ) -> Findings:
+        """The best pages that are `wanted`, by their address and their private hosts."""
+        place, question = self._main, Sought.parse(text)
+        if not question.weights:
+            return Findings([], [], "")
         if waiting := await self.searched.run(index.waiting):
             await place.wait(_INDEXING_SECONDS * (1 + min(waiting, 100) / 10))
-        found, damage, waiting, has_room = await self.searched.run(read)
-        if damage and await self.searched.run(partial(steps.state, name="rescue")):
+        asking = Search(question, limit, wanted, self._frequencies)
+        findings, damage = await self._find(asking)
+        if damage and damage != self._told:
+            # What was found may be from the file that was set aside.
             await place.wait(_RESCUE_SECONDS)
-            found, damage, waiting, has_room = await self.searched.run(read)
-        warnings = [damage] if damage and damage != self._told else []
+            findings, damage = await self._find(asking)
+            findings.warnings[:0] = [damage] if damage else []
         self._told = damage
-        if waiting:
-            advice = (
-                "Ask again soon." if has_room else "Raise ADVENT_LIBRARY_MB, or free disk space."
-            )
-            warnings.append(
-                f"{waiting:,} of the library's pages are not yet indexed, so this may miss them. "
-                + advice
-            )
-        return found, warnings
+        if await self.searched.run(index.has_queue):
+            place.wake()
+        return findings
+
+    async def _find(self, asking: Search) -> tuple[Findings, str]:
+        """Also gives what to say of a recent damage."""
+
+        async def compare() -> tuple[dict[int, Nearness], str]:
+            text = asking.question.text
+            if self.embedding and not asking.question.literal and may_be_english(text):
+                return await self.embedding.compare(text)
+            return {}, ""
+
+        comparing = asyncio.create_task(compare())
+        try:
+            await self.searched.run(_in_one_view(asking.match))
+            near, lack = await comparing
+        finally:
+            comparing.cancel()
+
+        def rank(db: sqlite3.Connection) -> tuple[Findings, str]:
+            found = asking.rank(db, near)
+            warnings = list(filter(None, (_not_indexed(db, self._main), lack)))
+            return Findings(found, warnings, asking.advice(db, found)), recovery.report(db)
+
+        return await self.searched.run(_in_one_view(rank))
 
     @property
     def searched(self) -> Database:
@@ -311,6 +343,8 @@ class Library:
         return sum([await place.database.run(clear) for place in self._places])
 
     async def close(self) -> None:
+        if self.embedding:
+            await self.embedding.stop()
         if self._cache:
             await self._cache.close()
         for place in filter(None, (self._file, self._memory)):
@@ -326,3 +360,23 @@ class Library:
                 if found := await database.run(read):
                     return found
         return None
+
+
+def _in_one_view(read: Callable[[sqlite3.Connection], T]) -> Callable[[sqlite3.Connection], T]:
+    """Another server may be changing the file."""
+
+    def whole(db: sqlite3.Connection) -> T:
+        db.execute("BEGIN")
+        with db:
+            return read(db)
+
+    return whole
+
+
+def _not_indexed(db: sqlite3.Connection, place: Background) -> str:
+    if not (waiting := index.waiting(db)):
+        return ""
+    more_room = "Raise ADVENT_LIBRARY_MB, or free disk space."
+    return f"{waiting:,} of the library's pages are not yet indexed, so this may miss them. " + (
+        "Ask again soon." if place.has_room(db) else more_room
+    )

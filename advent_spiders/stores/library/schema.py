@@ -65,6 +65,24 @@ MIGRATIONS = (
     CREATE TRIGGER page_deleted AFTER DELETE ON pages WHEN old.indexed BEGIN {_DROP_PASSAGES} END
     """,
     "DROP TABLE words",
+    # Older passages lack the terms that they define. They serve until they are cut again.
+    """
+    UPDATE unsplit SET done = -1 WHERE done;
+    INSERT OR IGNORE INTO unsplit SELECT id, -1 FROM pages WHERE indexed;
+    CREATE TABLE vectors (
+        page INTEGER PRIMARY KEY REFERENCES pages ON DELETE CASCADE,
+        model TEXT NOT NULL, length REAL NOT NULL, vectors BLOB NOT NULL
+    );
+    CREATE INDEX vectors_by_model ON vectors (model);
+    CREATE TABLE private_hosts (
+        page INTEGER PRIMARY KEY REFERENCES pages ON DELETE CASCADE, hosts TEXT NOT NULL
+    );
+    CREATE TRIGGER page_unembedded AFTER UPDATE OF indexed ON pages WHEN new.indexed < old.indexed
+    BEGIN
+        DELETE FROM vectors WHERE page = old.id;
+        DELETE FROM private_hosts WHERE page = old.id;
+    END
+    """,
 )
 
 
@@ -111,6 +129,10 @@ def index(db: sqlite3.Connection, page: Snapshot) -> None:
         "UPDATE pages SET indexed = 1, promised = max(promised, ?) WHERE id = ?",
         (max(promises.values(), default=0), number),
     )
+    if page.private_hosts:
+        db.execute(
+            "REPLACE INTO private_hosts VALUES (?, ?)", (number, " ".join(page.private_hosts))
+        )
 
 
 def unindex(db: sqlite3.Connection, number: int) -> None:

@@ -1,4 +1,4 @@
-"""Scores a search's candidate passages, and orders their pages."""
+"""Scores a search's candidate passages, and their pages, by words."""
 
 from __future__ import annotations
 
@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from advent_spiders.stores.library.index import IndexedPassage
+from advent_spiders.stores.library.index import BITS, IndexedPassage
 from advent_spiders.stores.library.tokens import Sought, is_character, tokens
 
 _K1, _B, _USUAL_CHARS = 1.2, 0.5, 400
-# What a word counts for elsewhere, beside 1 in the passage itself; and a synonym of it.
-_ABOUT, _HEADING, _KIN = 1.0, 2.0, 0.7
+# What a word counts for elsewhere, beside 1 in the passage itself.
+_ABOUT, _HEADING = 1.0, 2.0
 # What a passage gains, as shares of the worth of the words concerned.
 _PAIR, _NEAR, _LEAD, _NAME, _IN_PASSAGE, _IN_SECTION = 0.5, 0.3, 0.6, 2.0, 0.5, 1.0
 _NEAR_CHARS, _CITED, _CITING = 80, 0.45, 10
@@ -22,6 +22,7 @@ _SECOND, _TITLE, _IN_PAGE = 0.1, 1.0, 1.0
 @dataclass
 class Scored:
     page: int
+    place: int
     passage: IndexedPassage
     points: float
     held: dict[str, float]
@@ -33,13 +34,9 @@ class Scorer:
         worth = self._worth = {token: w * rarity[token] for token, w in question.weights.items()}
         self._names = {name: w * w * rarity[name] for name, w in question.names.items()}
         self._sought = [
-            (
-                f" {word}{'' if is_character(word) else ' '}",
-                token,
-                _KIN if word != token and " " not in word else 1,
-            )
+            (f" {word}{'' if is_character(word) else ' '}", token)
             for token in worth
-            for word in (token, *question.kin.get(token, ()))
+            for word in dict.fromkeys((token, question.spaced.get(token, token)))
         ]
         self._pairs = {
             f" {pair} ": _PAIR * min(worth.get(token, 1) for token in pair.split())
@@ -48,8 +45,8 @@ class Scorer:
         self._pairs |= {f" {phrase} ": 3 * sum(worth.values()) for phrase in question.phrases}
 
     def by_page(self, passages: Iterable[tuple[int, IndexedPassage]]) -> dict[int, list[Scored]]:
-        """Those that match, best first."""
-        every = [scored for each in sorted(passages) if (scored := self._score(*each)).points]
+        """From passages with their rowids. Best first."""
+        every = [self._score(*each) for each in sorted(passages)]
         sections = defaultdict(list)
         for scored in every:
             sections[scored.page, scored.passage.section].append(scored)
@@ -65,44 +62,42 @@ class Scorer:
             pages[scored.page].append(scored)
         return pages
 
-    def order(self, pages: dict[int, list[Scored]], titles: Mapping[int, str]) -> list[int]:
-        """Contents pages come last."""
+    def of_page(self, passages: list[Scored], title: str) -> float:
+        first, *others = passages
+        points = first.points + _SECOND * (others[0].points if others else 0)
+        points += _IN_PAGE * _held(passages[:4])
+        return points + _TITLE * self._is_about(f" {tokens(title[:200])} ")
 
-        def place(page: int) -> tuple[bool, float, int]:
-            first, *others = pages[page]
-            points = first.points + _SECOND * (others[0].points if others else 0)
-            points += _IN_PAGE * _held(pages[page][:4])
-            points += _TITLE * self._is_about(f" {tokens(titles[page][:200])} ")
-            return first.passage.contents, -points, -page
+    def share_held(self, passages: list[Scored]) -> float:
+        """How much of the question a page's best passages have between them."""
+        return _held(passages[:4]) / sum(self._worth.values())
 
-        return sorted(pages, key=place)
-
-    def _score(self, page: int, passage: IndexedPassage) -> Scored:
+    def _score(self, rowid: int, passage: IndexedPassage) -> Scored:
         about, heading, body, _, lead = (f" {field} " for field in passage[:5])
         norm = 1 - _B + _B * max(len(body), _USUAL_CHARS / 3) / _USUAL_CHARS
         counts: dict[str, float] = {}
         held: dict[str, float] = {}
         places = []
-        for word, token, share in self._sought:
+        for word, token in self._sought:
             count, place = _ABOUT * (word in about) + _HEADING * (word in heading), -1
-            worth = share * self._worth[token]
+            worth = self._worth[token]
             while (place := body.find(word, place + 1)) >= 0:
                 count += 1 / norm
                 places.append((place, token, worth))
             if count:
-                counts[token] = counts.get(token, 0) + share * count
-                held.setdefault(token, worth)
+                counts[token] = counts.get(token, 0) + count
+                held[token] = worth
         points = sum(self._worth[t] * n * (_K1 + 1) / (n + _K1) for t, n in counts.items())
         points += sum(gain for pair, gain in self._pairs.items() if pair in body or pair in heading)
         points += _IN_PASSAGE * sum(held.values()) + _NEAR * _densest(places)
         points += _LEAD * self._is_about(lead) if passage.lead else 0
         points += _NAME * max((self._names.get(n, 0) for n in passage.names.split()), default=0)
-        return Scored(page, passage, points, held)
+        return Scored(*divmod(rowid, 1 << BITS), passage, points, held)
 
     def _is_about(self, line: str) -> float:
         """The worth of the question's words in a short line, by how much of it they are."""
-        found = [share * self._worth[token] for word, token, share in self._sought if word in line]
-        return sum(found) * min(len(found) / (line.count(" ") - 1), 1)
+        found = [self._worth[token] for word, token in self._sought if word in line]
+        return sum(found) * min(len(found) / max(line.count(" ") - 1, 1), 1)
 
 
 def _best_first(scored: Scored) -> float:
@@ -111,10 +106,7 @@ def _best_first(scored: Scored) -> float:
 
 def _held(passages: list[Scored]) -> float:
     """The worth of the question's words that they have between them."""
-    held: dict[str, float] = {}
-    for scored in passages:
-        held |= {token: worth for token, worth in scored.held.items() if worth > held.get(token, 0)}
-    return sum(held.values())
+    return sum({token: worth for each in passages for token, worth in each.held.items()}.values())
 
 
 def _densest(places: list[tuple[int, str, float]]) -> float:

@@ -1,28 +1,32 @@
 """Finds the pages and passages that answer a question.
 
 FTS5 picks candidates by the question's rarer words, which bounds the work in a large library.
-`passage_scores` then weighs them by the whole question.
+The passages that are nearest in meaning join them, and all are weighed by the whole question.
 """
 
 from __future__ import annotations
 
 import math
+import random
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from operator import itemgetter
+from itertools import islice
 
 from advent_spiders.reading.document import Document
-from advent_spiders.stores.library import schema
+from advent_spiders.reading.retrieval.language import other_language
+from advent_spiders.stores.library import fusion, schema
+from advent_spiders.stores.library.fusion import Candidate
 from advent_spiders.stores.library.index import BITS, IndexedPassage
-from advent_spiders.stores.library.scores import Scored, Scorer
+from advent_spiders.stores.library.scores import Scorer
 from advent_spiders.stores.library.tokens import Sought, is_character
+from advent_spiders.stores.library.vectors import Nearness
 
 _ROWS = 8000
 """About how many passages FTS5 is asked to score."""
-_CANDIDATES, _OF_ONE_PAGE = 150, 8
+_CANDIDATES, _OF_ONE_PAGE, _SAMPLE = 150, 8, 30
 
 
 @dataclass
@@ -30,8 +34,10 @@ class Found:
     refid: str
     url: str
     document: Document
-    passages: list[Scored]
-    """Best first."""
+    passages: list[tuple[float, IndexedPassage]]
+    """With their scores, best first."""
+    answers: bool
+    """It matches well, by words or by meaning."""
 
 
 class Frequencies:
@@ -65,41 +71,90 @@ class Frequencies:
         return math.log(1 + (max(self.total - count, 0) + 0.5) / (count + 0.5))
 
 
-def search(
-    db: sqlite3.Connection,
-    text: str,
-    limit: int,
-    wanted: Callable[[str], bool],
-    frequencies: Frequencies,
-) -> list[Found]:
-    """The best pages whose address is `wanted`."""
+class Search:
+    """In two steps, so that the model works during the first."""
 
-    @cache
-    def allowed(page: int) -> bool:
-        row = db.execute("SELECT url FROM pages WHERE id = ?", (page,)).fetchone()
-        return bool(row and wanted(row[0]))
+    def __init__(
+        self,
+        question: Sought,
+        limit: int,
+        wanted: Callable[[str, list[str]], bool],
+        frequencies: Frequencies,
+    ) -> None:
+        """`wanted` judges a page by its address and its private hosts."""
+        self.question, self._limit, self._frequencies = question, limit, frequencies
+        self._wanted = wanted
+        self._rarity: dict[str, float] = {}
+        self._rowids: set[int] = set()
 
-    question = Sought.parse(text)
-    if not question.weights:
-        return []
-    frequencies.refresh(db)
-    counts = {token: frequencies.of(db, token) for token in (*question.weights, *question.names)}
-    rarity = {token: frequencies.rarity(count) for token, count in counts.items()}
-    for token, (other, *_) in filter(itemgetter(1), question.kin.items()):
-        if " " in other:  # a name is no rarer than its two spellings together
-            rarity[token] = frequencies.rarity(counts.get(token, 0) + frequencies.of(db, other))
-    rowids = _candidates(db, question, counts, limit, allowed)
-    query = f"SELECT rowid, * FROM passages WHERE rowid IN ({_listed(rowids)})"
-    passages = {(row[0] >> BITS, IndexedPassage(*row[1:])) for row in db.execute(query)}
+    def match(self, db: sqlite3.Connection) -> None:
+        question, frequencies = self.question, self._frequencies
+        frequencies.refresh(db)
+        counts = {t: frequencies.of(db, t) for t in (*question.weights, *question.names)}
+        self._rarity = {token: frequencies.rarity(count) for token, count in counts.items()}
+        for token, other in question.spaced.items():  # no rarer than its two spellings together
+            self._rarity[token] = frequencies.rarity(
+                counts.get(token, 0) + frequencies.of(db, other)
+            )
+        self._rowids = _candidates(db, question, counts, self._limit, self._allowed(db))
 
-    scorer = Scorer(question, rarity)
-    pages = scorer.by_page(passages)
-    titles = db.execute(f"SELECT id, title FROM pages WHERE id IN ({_listed(pages)})").fetchall()
-    found = []
-    for page in scorer.order(pages, dict(titles))[:limit]:
-        row = db.execute("SELECT * FROM pages WHERE id = ?", (page,)).fetchone()
-        found.append(Found(row["refid"], row["url"], schema.snapshot_of(row).document, pages[page]))
-    return found
+    def rank(self, db: sqlite3.Connection, near: Mapping[int, Nearness]) -> list[Found]:
+        allowed = self._allowed(db)
+        rowids = self._rowids | fusion.candidates(near, self._limit, allowed)
+        query = f"SELECT rowid, * FROM passages WHERE rowid IN ({_listed(rowids)})"
+        scorer = Scorer(self.question, self._rarity)
+        by_page = scorer.by_page((row[0], IndexedPassage(*row[1:])) for row in db.execute(query))
+        titles = db.execute(f"SELECT id, title FROM pages WHERE id IN ({_listed(by_page)})")
+        unit = self._frequencies.rarity(1)
+        pages = [
+            Candidate(
+                by_page[page],
+                words=scorer.of_page(by_page[page], title) / unit,
+                held=scorer.share_held(by_page[page]),
+                near=near.get(page),
+            )
+            for page, title in titles.fetchall()
+            if allowed(page)
+        ]
+        found = []
+        for each in fusion.order(pages, one_word=len(self.question.weights) == 1)[: self._limit]:
+            row = db.execute("SELECT * FROM pages WHERE id = ?", (each.page,)).fetchone()
+            page = schema.snapshot_of(row).document
+            found.append(Found(row["refid"], row["url"], page, each.best(unit), each.answers))
+        return found
+
+    def advice(self, db: sqlite3.Connection, found: list[Found]) -> str:
+        """What to try, unless the pages answer."""
+        text, texts = self.question.text, [each.document.text for each in found[:5]]
+        doubt = not found or other_language(text, texts)
+        if doubt and (language := other_language(text, texts + self._sample(db))):
+            return f"The library's pages are in {language}: ask in {language}."
+        if found and not any(each.answers for each in found[:5]):
+            return (
+                "Nothing in the library matches this well, and these are only the nearest. "
+                "Try the words that the pages would use, or other engines."
+            )
+        return ""
+
+    def _sample(self, db: sqlite3.Connection) -> list[str]:
+        """Texts of some of the wanted pages, from all over the library."""
+        pages = [
+            row[0]
+            for row in db.execute("SELECT id FROM pages INDEXED BY pages_by_url WHERE indexed")
+        ]
+        random.Random(0).shuffle(pages)
+        some = _listed(islice(filter(self._allowed(db), pages), _SAMPLE))
+        query = f"SELECT substr(text, 1, 20000) FROM pages WHERE id IN ({some})"
+        return [row[0] for row in db.execute(query)]
+
+    def _allowed(self, db: sqlite3.Connection) -> Callable[[int], bool]:
+        @cache
+        def allowed(page: int) -> bool:
+            query = "SELECT url, hosts FROM pages LEFT JOIN private_hosts ON page = id WHERE id = ?"
+            row = db.execute(query, (page,)).fetchone()
+            return bool(row and self._wanted(row[0], (row[1] or "").split()))
+
+        return allowed
 
 
 def _candidates(
@@ -138,8 +193,8 @@ def _candidates(
             rare.append(token)
     if rare:
         take(_any(rare), _CANDIDATES, limit)
-    if kin := [other for token in rare for other in question.kin.get(token, ())]:
-        take(f"heading: ({_any(kin)}) AND ({_any(held[:4])})", 20)
+    if spaced := [question.spaced[token] for token in rare if token in question.spaced]:
+        take(f"heading: ({_any(spaced)}) AND ({_any(held[:4])})", 20)
     if common := held[len(rare) :]:
         # Commoner words count beside a rare one, or if there is little else.
         if len(taken) < limit:

@@ -18,20 +18,12 @@ _COMPOUND = re.compile(
     r"|[A-Z]{2,}+[a-z]{2}\w*+)",
     re.ASCII,
 )
+_HYPHENATED = re.compile(r"(?<![\w-])(?:--?[a-z]\w*+(?:-\w++)*+|\w++(?:-\w++)++)", re.I | re.ASCII)
 _HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _ESCAPE = re.compile(r"\\(?=[^\w\s])")
-_NAME = re.compile(r"[A-Za-z_$][\w$]*+(?:(?:\.|::)[A-Za-z_$][\w$]*+)*+", re.ASCII)
-# The verb only makes it a question; the answer is the page about the thing.
-_FRAME = re.compile(r"""^(\s*do(?:es)? [^"]+? )(?:support|allow|provide|offer)s? (?=\w)""", re.I)
+_NAME = re.compile(r"-{0,2}[A-Za-z_$][\w$]*+(?:(?:\.|::)[A-Za-z_$][\w$]*+|-\w++)*+", re.ASCII)
 _LONGEST, _MAX_TERMS = 80, 32
 _JOINED = 0.7
-# Where those who ask and those who write manuals often choose different words.
-_SYNONYMS = (
-    *("delete remove erase", "directory folder", "create make", "get retrieve obtain fetch"),
-    *("maximum max limit quota", "minimum min", "all entire whole", "change modify edit"),
-    *("run execute", "start begin launch", "stop terminate kill", "find search locate"),
-    *("show display print", "argument parameter", "error exception failure", "check test verify"),
-)
 
 
 def words(text: str) -> list[str]:
@@ -55,7 +47,8 @@ def _piece(piece: str) -> tuple[str, str]:
     if "\\" in piece:
         piece = _ESCAPE.sub("", piece)
     identifiers = () if piece.isalpha() and piece.islower() else _COMPOUND.findall(piece)
-    forms = (form for name in identifiers if len(name) <= _LONGEST for form in _forms(name))
+    forms = [form for name in identifiers if len(name) <= _LONGEST for form in _forms(name)]
+    forms += _hyphenated(piece) if "-" in piece else ()
     return "".join([f"{word} " for word in words(piece)]), "".join([f"{f} " for f in forms])
 
 
@@ -73,9 +66,16 @@ def _forms(identifier: str) -> list[str]:
     return forms
 
 
+def _hyphenated(text: str) -> list[str]:
+    """Options, and names such as `ADR-016`. Plain words mean the same without their hyphen."""
+    found = (name for name in _HYPHENATED.findall(text) if len(name) <= _LONGEST)
+    named = (name for name in found if not re.fullmatch("[A-Za-z][a-z-]*+|[0-9-]++", name))
+    return [_endings(name)[0] for name in named]
+
+
 def _endings(name: str) -> list[str]:
     """`os.path.join`, `path.join` and `join`."""
-    parts = name.lower().replace("::", ".").replace("$", "").strip(".").split(".")
+    parts = name.lower().replace("::", ".").replace("$", "").replace("-", "_").strip(".").split(".")
     return [".".join(parts[first:]) for first in range(len(parts))]
 
 
@@ -93,18 +93,21 @@ def is_character(token: str) -> bool:
 
 @dataclass
 class Sought:
+    text: str
     weights: dict[str, float]
     """The tokens to look for. A lone character of Chinese stands for any that it begins."""
     names: dict[str, float]
     """The entries that it may be asking for, and how surely."""
-    kin: dict[str, list[str]]
-    """Other words for a token."""
+    spaced: dict[str, str]
+    """A name's other spelling: `GroundTruth` may be written `Ground Truth`."""
     pairs: list[str]
     phrases: list[str]
+    literal: bool
+    """It asks for a name or a quotation, which no other words can stand for."""
 
     @classmethod
     def parse(cls, text: str) -> Sought:
-        query = Question(text := _FRAME.sub(r"\1", text[:MAX_QUERY]))
+        query = Question(text := text[:MAX_QUERY])
         weights = dict.fromkeys(query.terms[:_MAX_TERMS], 1.0)
         written = [word for _, word in runs(text) if word][: 2 * _MAX_TERMS]
         named: dict[str, float] = {}
@@ -115,6 +118,9 @@ class Sought:
             if not whole.isalnum():
                 weights[whole] = 1.0
             named |= {f"={ending}": 0.3 for ending in endings} | {f"={whole}": 1.0}
+        exact = _hyphenated(text)[:8]
+        weights |= dict.fromkeys(exact, 1.0)
+        named |= {f"={name}": 1.0 for name in exact}
         telling = [word for word in written if stem(word) in weights]
         for word in telling[:_MAX_TERMS]:
             named.setdefault(f"={word}", 1 / len(telling))
@@ -124,16 +130,12 @@ class Sought:
         ordered = words(text)[: 2 * _MAX_TERMS]
         pairs = [f"{a} {b}" for a, b in pairwise(ordered) if a in weights or b in weights]
         phrases = [" ".join(words(phrase)) for phrase in re.findall(r'"([^"]+)"', text)]
-        groups = [[stem(word) for word in group.split()] for group in _SYNONYMS]
-        kin = {
-            token: [other for other in group if other not in weights]
-            for group in groups
-            for token in group
-            if token in weights
+        phrases += [name for name in exact if name == _endings(text.strip())[0]]
+        spaced = {
+            stem(name.lower()): " ".join(words(" ".join(_HUMP.findall(name))))
+            for name in identifiers
+            if name.isalpha()
         }
-        for identifier in identifiers:  # `GroundTruth` may be written `Ground Truth`
-            if identifier.isalpha():
-                kin[stem(identifier.lower())] = [
-                    " ".join(words(" ".join(_HUMP.findall(identifier))))
-                ]
-        return cls(weights, named, kin, list(dict.fromkeys(pairs)), list(filter(None, phrases)))
+        phrases = list(filter(None, phrases))
+        literal = bool(phrases) or text.strip().removesuffix("()") in identifiers
+        return cls(text, weights, named, spaced, list(dict.fromkeys(pairs)), phrases, literal)

@@ -189,7 +189,7 @@ class Gateway:
 
     async def _connect_by(self, proxy: str, host: str, port: int, secure: bool) -> socket.socket:
         clearance = await self._process.guard.clear(host, port, proxy=proxy, secure=secure)
-        self._trip.private |= clearance.private
+        self._trip.private_hosts |= clearance.private
         seconds = 2 * self._process.config.connect_timeout
         if proxy:
             return await _through(proxy, host, port, seconds)

@@ -27,9 +27,9 @@ from cryptography.hazmat.primitives.serialization import (
     PublicFormat,
 )
 
+from advent_spiders.core.authorities import Authorities
 from advent_spiders.core.process import Process
 from advent_spiders.errors import AdventError, Code
-from middlewares.transports.authorities import Authorities
 
 
 class Trust:

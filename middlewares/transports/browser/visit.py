@@ -144,7 +144,7 @@ class _Visit:
         trip.signs_in |= len(self._hops) > 1 and is_unguessable(self._request.url)
         # The text of frames is read too.
         framed = {origin_of(url): url for url in self._gateway.visited}.values()
-        trip.private |= any(await asyncio.gather(*map(privacy.is_intranet, framed)))
+        trip.private_hosts.update(*await asyncio.gather(*map(privacy.intranet, framed)))
 
     def hand_back_cookies(self) -> None:
         """Keep what the site set, such as a wall's pass."""

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from advent_spiders.environment.config import Config
+from advent_spiders.meaning.model import Model
 from advent_spiders.reading.document import Document
 from advent_spiders.stores.library import eviction, index, schema, steps
 from advent_spiders.stores.library.library import CRAWLED_SECONDS, Library
@@ -58,8 +59,8 @@ async def split(pages):
 
 def using(home, work, servers=1, **settings):
     async def run():
-        config = Config.load({"ADVENT_HOME": str(home)} | settings)
-        libraries = [Library(config, split) for _ in range(servers)]
+        config = Config.load({"ADVENT_HOME": str(home), "ADVENT_MEANING": "0"} | settings)
+        libraries = [Library(config, split, Model(config, dict)) for _ in range(servers)]
         try:
             await work(*libraries)
         finally:
@@ -70,7 +71,7 @@ def using(home, work, servers=1, **settings):
 
 
 async def search(library, words):
-    found, warnings = await library.search(words, 10, lambda url: True)
+    found, warnings, _ = await library.search(words, 10, lambda url, hosts: True)
     return [each.url.rpartition("/")[2] for each in found], warnings
 
 

@@ -1,0 +1,1 @@
+"""The model that tells how near two English texts are in meaning."""
