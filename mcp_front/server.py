@@ -32,10 +32,11 @@ if TYPE_CHECKING:
 INSTRUCTIONS = """\
 Use Advent to search or read the web, in English or Chinese, whenever a question needs current or \
 cited facts, documentation, papers, or the content of a URL.
-- A question: web with read: 3 gives results and their answering passages in one call.
+- A question: web with read: 10 gives results and the best passages of them all in one call.
 - A known URL, PDF, video or package: get_page. On a long page use highlights (a question) or find \
 (exact text) before reading it all; pass the refid as url to go on.
-- Many pages of one site: crawl, then web with engines: ["library"] searches them offline.
+- Many pages of one site: crawl, then web with engines: ["library"] searches them offline. Ask in \
+the pages' language.
 - Papers: engines arxiv, openalex, crossref, dblp, cnki. Code: github, stackexchange. Chinese: \
 sogou, weixin, zhihu, csdn.
 - A reply with a taskId goes on in the background: follow it with task.

@@ -13,7 +13,7 @@ from advent_spiders.reading.retrieval.question import Question
 from advent_spiders.reading.retrieval.together import Piece, best_of
 from pipelines.clean import shorten
 
-_BUDGET, _OF_ONE_PAGE = 4850, 1700
+_BUDGET, _OF_ONE_PAGE = 4850, 1200
 """Characters that `read` adds to a reply."""
 _FIELDS = 65
 _HEADING = re.compile(r"#{1,6} .{1,200}+(?:\n\s*+|\Z)")
@@ -97,10 +97,12 @@ def excerpt_library(item: Search) -> None:
             result.description = shorten(result.description, 40)
         passages, result.passages = result.passages, []
         for number, passage in enumerate(passages):
-            close = (place, number) == (0, 1) or passage.score >= _CLOSE * passages[0].score
+            # Where the first has the question's words, there is no need to guess.
+            unsure = len(passages[0].terms) < _CLOSE * len(query.words)
+            close = unsure and passage.score >= _CLOSE * passages[0].score
             if id(passage) in whole:
                 _cut(passage, query, len(passage.context))
-            elif close and number < len(sizes):
+            elif (close or number <= (place == 0)) and number < len(sizes):
                 _cut(passage, query, sizes[number])
             else:
                 continue

@@ -127,7 +127,7 @@ def model():
         done = subprocess.run(command, env=env, capture_output=True, text=True, cwd=ROOT)
     if done.returncode or "words and meaning" not in done.stdout:
         said = " ".join((done.stdout + done.stderr).split())
-        assert "failed" not in said and "Traceback" not in said
+        assert "model failed" not in said and "Traceback" not in said
         pytest.skip(f"the model cannot be had: {said}")
     return locate(Environment(env))
 

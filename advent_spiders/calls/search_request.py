@@ -31,7 +31,7 @@ class SearchArguments:
     engines: Sequence[str] = arg((), "Leave out to choose automatically.", aliases=("engine",))
     read: int = arg(
         0,
-        "Also read this many top results and attach their best passages. Default 0.",
+        "Also read this many top results and attach the best passages among them. Default 0.",
         least=0,
         most=10,
     )

@@ -77,10 +77,12 @@ def download(file: File, cache: Path, settings: Mapping[str, str]) -> None:
     # Xet is a second client, with connections and logs of its own.
     off = ("TELEMETRY", "XET", "PROGRESS_BARS", "SYMLINKS_WARNING")
     os.environ.update({f"HF_HUB_DISABLE_{feature}": "1" for feature in off})
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     def fetch(*, again: bool) -> Path:
         try:
+            # This fails at once with no network, where the download would retry for 25 s.
+            get_hf_file_metadata(hf_hub_url(REPOSITORY, file.name, revision=REVISION), token=False)
             return Path(
                 hf_hub_download(
                     *(REPOSITORY, file.name),

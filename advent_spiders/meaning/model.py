@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from importlib.util import find_spec
 from typing import TypeVar, TypeVarTuple
 
@@ -17,7 +19,7 @@ from advent_spiders.workers.pool import Workers
 R = TypeVar("R")
 Ts = TypeVarTuple("Ts")
 
-_JOB_SECONDS, _DOWNLOAD_SECONDS = 15, 3600
+_CALL_SECONDS, _JOB_SECONDS, _DOWNLOAD_SECONDS = 5, 120, 3600
 _OTHER_WAYS = (
     "Check the network or the proxy, set HF_ENDPOINT to a mirror, or put the files in "
     "ADVENT_MODEL_DIR."
@@ -30,9 +32,9 @@ class Model:
         self._env, self._network = config.env, network
         self._workers, self._turn = Workers(), asyncio.Lock()
         self._fetching: asyncio.Task[None] | None = None
-        self._hub_answered = False
+        self._hub_answered = self._closed = False
 
-    @property
+    @cached_property
     def off(self) -> str:
         """Why it is not wanted or cannot run here, if so."""
         if not self._env.ADVENT_MEANING:
@@ -63,6 +65,8 @@ class Model:
         if not (paths := self.paths):
             raise self.missing
         async with self._turn:
+            if self._closed:
+                raise AdventError(Code.REFUSED, "The server is stopping.")
             try:
                 return await self._workers.run(function, paths, *arguments, seconds=_JOB_SECONDS)
             except AdventError as error:
@@ -70,6 +74,15 @@ class Model:
                     raise
                 message = f"The model failed: {error.message}"
                 raise AdventError(error.code, message, "`advent doctor` tries it.") from error
+
+    async def ask(self, function: Callable[[Paths, *Ts], R], *arguments: *Ts) -> R:
+        """As `run`, for a call that cannot wait. The job goes on, so a slow load is not lost."""
+        job = asyncio.create_task(self.run(function, *arguments))
+        job.add_done_callback(lambda _: job.cancelled() or job.exception())
+        await asyncio.wait([job], timeout=_CALL_SECONDS)
+        if not job.done():
+            raise AdventError(Code.TIMEOUT, "The model is slow to start.", "Ask again soon.")
+        return job.result()
 
     async def check(self) -> None:
         """Raises what keeps it from working."""
@@ -119,11 +132,13 @@ class Model:
         except AdventError as error:
             why = "it took too long" if error.code is Code.TIMEOUT else error.message
             message = f"The model could not be fetched from {env.HF_ENDPOINT} ({why})."
+            message = re.sub(r"//\S*@", "//", message)
             raise AdventError(error.code, message, _OTHER_WAYS) from error
         finally:
             await workers.close()
 
     async def close(self) -> None:
+        self._closed = True
         if self._fetching:
             self._fetching.cancel()
             await asyncio.wait([self._fetching])

@@ -69,6 +69,6 @@ async def _nearness(query: Query, each: Judged, process: Process) -> float:
     answer = each.answer
     if answer.nearness is None:
         texts = [f"{hit.title}. {hit.description}" for hit in answer.hits[:_HITS]]
-        found = await process.model.run(cosines, query.words, texts)
+        found = await process.model.ask(cosines, query.words, texts)
         answer.nearness = mean(sorted(found)[-_NEAREST:])
     return answer.nearness

@@ -65,12 +65,11 @@ def _index(advent: Advent) -> tuple[dict[str, object], str]:
 
     async def work(host: Host) -> tuple[dict[str, object], str]:
         library, model = host.process.library, host.process.model
-        if library.embedding:
-            bar("fetching the model", 0, 0)
-            await model.get()
         bar("indexing words", 0, 0)
         await library.settle()
         if library.embedding:
+            bar("fetching the model", 0, 0)
+            await model.get()
             await library.embedding.finish(partial(bar, "making vectors"))
         pages = (await library.stats()).searchable
         how = f"by words alone. {model.off}" if model.off else "by words and meaning."

@@ -11,6 +11,7 @@ import pytest
 
 from advent_spiders.stores.library import index, schema, vectors
 from tests.stores.library.test_background import noise, page, version_1
+from tests.stores.library.test_search import PAGES as BY_WORDS
 from tests.support.pages import FILLER
 from tests.support.processes import ADVENT, advent_command, environment, eventually, served
 from tests.support.web import Reply
@@ -78,6 +79,34 @@ def test_a_name_or_a_quotation_is_matched_by_its_words(ask):
     assert names(ask("shutil.rmtree")) == names(ask("rmtree"))[:2] == ["trees", "mention"]
     assert names(ask('"everything inside"'))[0] == "decoy"
     assert names(ask("erase_folder")) == ["tea"]
+
+
+def test_definitions_still_come_first(web, advent):
+    web.route("m.test/*", lambda visit: Reply(BY_WORDS[visit.path[1:]], 200, "text/markdown"))
+    for name in BY_WORDS:
+        advent.get_page(f"m.test/{name}")
+    eventually(lambda: "warnings" not in advent.web(WAIT, engines="library"))
+    firsts = {"what is work_mem for": "settings", "--dry-run": "settings", "ADR-016": "record"}
+    firsts |= {"how does readFileSync work": "fs", "C++ loops": "cpp", "C# loops": "cs"}
+    assert {each: names(advent.web(each, engines="library"))[0] for each in firsts} == firsts
+
+
+def test_the_one_page_with_a_rare_word_is_not_buried(web, advent):
+    about = (
+        "# Forecast releases\n\nThe version of the weather forecast service, and how it is used."
+    )
+    texts = {str(n): f"{about} Release {n}." for n in range(8)}
+    texts["rare"] = (
+        f"# Notes\n\n{FILLER * 3} The forecast is sent with ZQX version 2, as used here."
+    )
+    web.route("m.test/*", lambda visit: Reply(texts[visit.path[1:]], 200, "text/markdown"))
+    advent.get_page(urls=[f"m.test/{name}" for name in texts])
+
+    def ask():
+        return advent.web("which ZQX version is used in the forecast", engines="library")
+
+    eventually(lambda: "warnings" not in ask())
+    assert "rare" in names(ask())[:3]
 
 
 def test_what_is_unrelated_is_not_shown(ask):

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from advent_spiders.meaning.files import REPOSITORY, REVISION, TOKENIZER, WEIGHTS
-from tests.support.pages import DUCKDUCKGO, article, duckduckgo, hits, stall
+from tests.support.pages import DUCKDUCKGO, article, closed_port, duckduckgo, hits, stall
 from tests.support.processes import ADVENT, advent_command, eventually, run
+from tests.support.socks import socks_proxy
 from tests.support.web import Reply
 
 HUB = "huggingface.co/*"
@@ -64,6 +65,20 @@ def test_index_on_an_empty_library_only_fetches_once_and_from_a_mirror(web, env,
     web.seen.clear()
     assert json.loads(advent_command(env, "library", "index", "--json").stdout)["meaning"]
     assert not web.seen
+
+
+def test_it_comes_through_socks_too(web, env, hub):
+    with socks_proxy(web.port) as proxy:
+        env |= {"PROXY_URL": f"socks5://127.0.0.1:{proxy.port}"}
+        done = advent_command(env, "library", "index", HF_ENDPOINT="http://huggingface.co")
+    assert done.returncode == 0 and "huggingface.co" in str(proxy.asked)
+
+
+def test_a_proxy_that_is_down_is_not_gone_around(web, env):
+    proxy = f"http://user:hunter2secret@127.0.0.1:{closed_port()}"
+    done = advent_command(env | {"PROXY_URL": proxy, "HF_ENDPOINT": web.url}, "library", "index")
+    assert "refused" in done.stderr and "HF_ENDPOINT" in done.stderr
+    assert done.returncode == 1 and "hunter2" not in done.stderr and not web.seen
 
 
 def test_a_damaged_copy_is_refused_and_fetched_again(env, hub, start):

@@ -76,22 +76,22 @@ class Embedding:
         return True
 
     async def lacking(self) -> int:
-        return len(await self._place.database.run(vectors.lacking))
+        return (await self._place.database.run(vectors.census))[0]
 
     async def compare(self, question: str) -> tuple[dict[int, Nearness], str]:
         """How near each page is to a question, and what keeps that from being whole."""
         database = self._place.database
         assert database.path
         try:
-            lacking = await self.lacking()
+            lacking, some = await database.run(vectors.census)
             if lacking and (run := self.wake()) and lacking <= _FEW_PAGES:
                 await asyncio.wait([run], timeout=_FEW_SECONDS)
-                lacking = await self.lacking()
-            near = {}
+                lacking, some = await database.run(vectors.census)
             if lacking and not self._model.paths:
                 raise self._model.missing
-            if await database.run(vectors.are_there):
-                near = await self._model.run(vectors.compare, database.path, question)
+            near = {}
+            if some:
+                near = (await self._model.ask(vectors.compare, database.path, question)).by_page()
         except AdventError as error:
             if error.code is Code.UNSUPPORTED:  # the worker cannot deal with a damaged file
                 await database.run(vectors.meet_damage)

@@ -20,10 +20,11 @@ _PASSAGE, _FEW_WORDS = 24.0, 3.0
 _NEAREST_PAGES, _OF_ONE_PAGE = 20, 4
 _UNRELATED, _ANSWERS = 0.3, 0.45
 """Cosines: under the first a passage is not shown, and over the second it matches well."""
-_MOST_WORDS = 0.7
+_MOST_WORDS, _LOWEST = 0.7, 2
+"""The best page by words, if it has this share of them, stands no lower than third."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Candidate:
     passages: list[Scored]
     words: float
@@ -72,7 +73,7 @@ def candidates(
 
 
 def order(pages: list[Candidate], *, one_word: bool) -> list[Candidate]:
-    """A page without vectors keeps the place that its words give it. Contents pages come last.
+    """Contents pages come last. A page without vectors keeps the place that its words give it.
 
     So does one that has the word, where only one is asked for: that may be a name.
     """
@@ -86,6 +87,10 @@ def order(pages: list[Candidate], *, one_word: bool) -> list[Candidate]:
     )
     moving = iter(sorted(filter(moves, by_words), key=lambda each: -each.score))
     merged = [next(moving) if moves(each) else each for each in by_words]
+    if by_words and by_words[0].held >= _MOST_WORDS and by_words[0] in merged[_LOWEST:]:
+        # The model may not know the one word that matters.
+        merged.remove(by_words[0])
+        merged.insert(_LOWEST, by_words[0])
     prose = [each for each in merged if not each.passages[0].passage.contents]
     if any(each.near for each in prose) and not all(each.near for each in prose):
         # Or pages with a stray word would bury one that has the meaning.

@@ -236,6 +236,7 @@ class Library:
 
         comparing = asyncio.create_task(compare())
         try:
+            await asyncio.sleep(0)  # its short look at the file goes first
             await self.searched.run(_in_one_view(asking.match))
             near, lack = await comparing
         finally:

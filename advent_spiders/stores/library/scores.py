@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from advent_spiders.stores.library.index import BITS, IndexedPassage
@@ -44,9 +44,8 @@ class Scorer:
         }
         self._pairs |= {f" {phrase} ": 3 * sum(worth.values()) for phrase in question.phrases}
 
-    def by_page(self, passages: Iterable[tuple[int, IndexedPassage]]) -> dict[int, list[Scored]]:
-        """From passages with their rowids. Best first."""
-        every = [self._score(*each) for each in sorted(passages)]
+    def by_page(self, every: list[Scored]) -> dict[int, list[Scored]]:
+        """Adds what passages gain from one another. Best first."""
         sections = defaultdict(list)
         for scored in every:
             sections[scored.page, scored.passage.section].append(scored)
@@ -72,7 +71,7 @@ class Scorer:
         """How much of the question a page's best passages have between them."""
         return _held(passages[:4]) / sum(self._worth.values())
 
-    def _score(self, rowid: int, passage: IndexedPassage) -> Scored:
+    def score(self, rowid: int, passage: IndexedPassage) -> Scored:
         about, heading, body, _, lead = (f" {field} " for field in passage[:5])
         norm = 1 - _B + _B * max(len(body), _USUAL_CHARS / 3) / _USUAL_CHARS
         counts: dict[str, float] = {}

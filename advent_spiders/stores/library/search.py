@@ -11,7 +11,7 @@ import random
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 
@@ -20,13 +20,17 @@ from advent_spiders.reading.retrieval.language import other_language
 from advent_spiders.stores.library import fusion, schema
 from advent_spiders.stores.library.fusion import Candidate
 from advent_spiders.stores.library.index import BITS, IndexedPassage
-from advent_spiders.stores.library.scores import Scorer
+from advent_spiders.stores.library.scores import Scored, Scorer
 from advent_spiders.stores.library.tokens import Sought, is_character
 from advent_spiders.stores.library.vectors import Nearness
 
 _ROWS = 8000
 """About how many passages FTS5 is asked to score."""
 _CANDIDATES, _OF_ONE_PAGE, _SAMPLE = 150, 8, 30
+_ACCESS = (
+    "SELECT refid, url, hosts FROM pages LEFT JOIN private_hosts ON page = id "
+    "WHERE id = ? AND indexed"
+)
 
 
 @dataclass
@@ -84,26 +88,29 @@ class Search:
         """`wanted` judges a page by its address and its private hosts."""
         self.question, self._limit, self._frequencies = question, limit, frequencies
         self._wanted = wanted
-        self._rarity: dict[str, float] = {}
-        self._rowids: set[int] = set()
+        self._scored: dict[int, Scored] = {}
+        self._refids: dict[int, str] = {}
 
     def match(self, db: sqlite3.Connection) -> None:
         question, frequencies = self.question, self._frequencies
         frequencies.refresh(db)
         counts = {t: frequencies.of(db, t) for t in (*question.weights, *question.names)}
-        self._rarity = {token: frequencies.rarity(count) for token, count in counts.items()}
+        rarity = {token: frequencies.rarity(count) for token, count in counts.items()}
         for token, other in question.spaced.items():  # no rarer than its two spellings together
-            self._rarity[token] = frequencies.rarity(
-                counts.get(token, 0) + frequencies.of(db, other)
-            )
-        self._rowids = _candidates(db, question, counts, self._limit, self._allowed(db))
+            rarity[token] = frequencies.rarity(counts.get(token, 0) + frequencies.of(db, other))
+        self._scorer, self._scored, self._refids = Scorer(question, rarity), {}, {}
+        self._score(db, _candidates(db, question, counts, self._limit, self._allowed(db)))
+
+    def _score(self, db: sqlite3.Connection, rowids: set[int]) -> None:
+        new = _listed(rowids - self._scored.keys())
+        query = f"SELECT rowid, * FROM passages WHERE rowid IN ({new})"
+        for rowid, *fields in db.execute(query):
+            self._scored[rowid] = self._scorer.score(rowid, IndexedPassage(*fields))
 
     def rank(self, db: sqlite3.Connection, near: Mapping[int, Nearness]) -> list[Found]:
-        allowed = self._allowed(db)
-        rowids = self._rowids | fusion.candidates(near, self._limit, allowed)
-        query = f"SELECT rowid, * FROM passages WHERE rowid IN ({_listed(rowids)})"
-        scorer = Scorer(self.question, self._rarity)
-        by_page = scorer.by_page((row[0], IndexedPassage(*row[1:])) for row in db.execute(query))
+        allowed, scorer = self._allowed(db), self._scorer
+        self._score(db, fusion.candidates(near, self._limit, allowed))
+        by_page = scorer.by_page([replace(each) for _, each in sorted(self._scored.items())])
         titles = db.execute(f"SELECT id, title FROM pages WHERE id IN ({_listed(by_page)})")
         unit = self._frequencies.rarity(1)
         pages = [
@@ -125,11 +132,13 @@ class Search:
 
     def advice(self, db: sqlite3.Connection, found: list[Found]) -> str:
         """What to try, unless the pages answer."""
+        if any(each.answers for each in found[:5]):
+            return ""
         text, texts = self.question.text, [each.document.text for each in found[:5]]
         doubt = not found or other_language(text, texts)
         if doubt and (language := other_language(text, texts + self._sample(db))):
             return f"The library's pages are in {language}: ask in {language}."
-        if found and not any(each.answers for each in found[:5]):
+        if found:
             return (
                 "Nothing in the library matches this well, and these are only the nearest. "
                 "Try the words that the pages would use, or other engines."
@@ -150,9 +159,10 @@ class Search:
     def _allowed(self, db: sqlite3.Connection) -> Callable[[int], bool]:
         @cache
         def allowed(page: int) -> bool:
-            query = "SELECT url, hosts FROM pages LEFT JOIN private_hosts ON page = id WHERE id = ?"
-            row = db.execute(query, (page,)).fetchone()
-            return bool(row and self._wanted(row[0], (row[1] or "").split()))
+            row = db.execute(_ACCESS, (page,)).fetchone()
+            # Between the steps, a page may have gone and left its number to another.
+            same = row and self._refids.setdefault(page, row["refid"]) == row["refid"]
+            return bool(same and self._wanted(row["url"], (row["hosts"] or "").split()))
 
         return allowed
 

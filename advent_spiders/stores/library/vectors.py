@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sqlite3
 from contextlib import closing
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,12 +45,28 @@ class Nearness(NamedTuple):
     """Of each passage, by its place."""
 
 
+class Comparison(NamedTuple):
+    """Every page's `Nearness` in columns, which are quick to send."""
+
+    pages: list[int]
+    best: list[float]
+    whole: list[float]
+    bounds: list[int]
+    percents: bytes
+
+    def by_page(self) -> dict[int, Nearness]:
+        parts = (self.percents[start:end] for start, end in pairwise(self.bounds))
+        return dict(zip(self.pages, map(Nearness, self.best, self.whole, parts), strict=True))
+
+
 def lacking(db: sqlite3.Connection) -> list[int]:
     return [row[0] for row in db.execute(f"SELECT id {_LACKING}", {"model": MODEL})]
 
 
-def are_there(db: sqlite3.Connection) -> bool:
-    return bool(db.execute(f"SELECT 1 {_USABLE}", [MODEL]).fetchone())
+def census(db: sqlite3.Connection) -> tuple[int, bool]:
+    """How many pages lack vectors, and whether any has them."""
+    [(count,)] = db.execute(f"SELECT count(*) {_LACKING}", {"model": MODEL})
+    return count, bool(db.execute(f"SELECT 1 {_USABLE}", [MODEL]).fetchone())
 
 
 def meet_damage(db: sqlite3.Connection) -> None:
@@ -98,23 +115,24 @@ def length_of_sum(_: Paths, vectors: bytes) -> float:
     return float(np.linalg.norm(rows.sum(axis=0))) / SCALE
 
 
-def compare(paths: Paths, library: Path, question: str) -> dict[int, Nearness]:
+def compare(paths: Paths, library: Path, question: str) -> Comparison:
     """For the model's worker, which reads the file itself: no process holds all the vectors."""
     asked = encoder(paths).vector(question) / SCALE
     import numpy as np  # after the encoder, which limits its threads
 
-    near = {}
+    pages, lengths, parts = [], [], []
     with closing(sqlite3.connect(f"{library.as_uri()}?mode=ro", uri=True)) as db:
-        rows = db.execute(f"SELECT page, length, vectors {_USABLE}", [MODEL])
-        while some := rows.fetchmany(16):
-            joined = np.frombuffer(b"".join([row[2] for row in some]), np.int8)
-            cosines = np.einsum("ij,j", joined.reshape(-1, DIMENSIONS), asked, dtype=np.float32)
-            bounds = np.cumsum([0, *(len(row[2]) // DIMENSIONS for row in some)]).tolist()
-            best = np.maximum.reduceat(cosines, bounds[:-1]).tolist()
-            sums = np.add.reduceat(cosines, bounds[:-1]).tolist()
-            percents = (100 * cosines.clip(0, 1)).round().astype(np.uint8).tobytes()
-            for n, (page, length, _) in enumerate(some):
-                near[page] = Nearness(
-                    best[n], sums[n] / length, percents[bounds[n] : bounds[n + 1]]
-                )
-    return near
+        for page, length, vectors in db.execute(f"SELECT page, length, vectors {_USABLE}", [MODEL]):
+            pages.append(page)
+            lengths.append(length)
+            parts.append(
+                np.frombuffer(vectors, np.int8).reshape(-1, DIMENSIONS).astype("f4") @ asked
+            )
+    bounds, cosines = np.cumsum([0, *map(len, parts)]), np.concatenate([*parts, [0]])
+    return Comparison(
+        pages,
+        np.maximum.reduceat(cosines, bounds)[:-1].tolist(),
+        (np.add.reduceat(cosines, bounds)[:-1] / lengths).tolist(),
+        bounds.tolist(),
+        (100 * cosines.clip(0, 1)).round().astype(np.uint8).tobytes(),
+    )
