@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import json
+from bisect import bisect_right
 from dataclasses import dataclass, field, fields
+from itertools import accumulate
 from typing import Any
 
 from advent_spiders.errors import AdventError, Code
+from advent_spiders.reading.invisible import RUN, kept_of, without_invisible
 
 MAX_TEXT = 20_000_000
 """The most characters that one page or file may become."""
@@ -41,6 +44,7 @@ class Document:
     next_url: str = ""
     redirect: str = field(default="", metadata=PASSING)  # the target, if the page is only a stub
     anchors: dict[str, int] = field(default_factory=dict)  # fragment id -> offset in text
+    anchor_ends: dict[str, int] = field(default_factory=dict)  # of those that name one entry
     page_starts: list[int] = field(default_factory=list)  # offset of each page of a PDF
     links: list[tuple[str, str]] = field(default_factory=list, metadata=PASSING)  # URL, label
     language: str = ""  # of the subtitles that were read
@@ -57,6 +61,26 @@ class Document:
     no_match: str = ""  # the hint, where `select` matches nothing
     scripted: bool = field(default=False, metadata=PASSING)  # a browser might find a match
     more_behind: str = field(default="", metadata=PASSING)  # the label of a "load more" control
+
+    def drop_invisible(self) -> None:
+        """Take out the characters that no reader sees. Offsets move with the text."""
+        for name in ("title", "author", "site"):
+            setattr(self, name, without_invisible(getattr(self, name)))
+        self.links = [(url, without_invisible(label)) for url, label in self.links]
+        if (text := without_invisible(self.text)) == self.text:
+            return
+        runs = list(RUN.finditer(self.text))
+        ends = [run.end() for run in runs]
+        lost = [0, *accumulate(len(run[0]) - len(kept_of(run)) for run in runs)]
+
+        def moved(offset: int) -> int:
+            return offset - lost[bisect_right(ends, offset)]
+
+        for places in (self.anchors, self.anchor_ends):
+            places.update({name: moved(offset) for name, offset in places.items()})
+        for starts in (self.page_starts, self.part_starts):
+            starts[:] = map(moved, starts)
+        self.text = text
 
     @property
     def is_opaque(self) -> bool:

@@ -70,7 +70,10 @@ def _whole(
         if kind == sniffing.HTML:
             from advent_spiders.reading.article.page import read_page
             from advent_spiders.reading.html.load_more import note_more
+            from advent_spiders.reading.html.parsing import as_xhtml
 
+            if "xhtml" in content_type and format != "html":
+                text = as_xhtml(text)
             document = read_page(text, url, format, include_links, collect_links)
             document.links = [(as_sent(to, encoding), label) for to, label in document.links]
             if format != "html" and not collect_links:
@@ -97,9 +100,11 @@ def read_variant(
     if variant.is_part:
         from advent_spiders.reading.records.selection import read_part
 
-        return read_part(body, content_type, url, variant, collect_links)
-    document = _whole(body, content_type, url, variant, collect_links)
+        document = read_part(body, content_type, url, variant, collect_links)
+    else:
+        document = _whole(body, content_type, url, variant, collect_links)
     check_length(len(document.text))
+    document.drop_invisible()
     return document
 
 

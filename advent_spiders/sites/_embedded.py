@@ -8,7 +8,7 @@ from typing import Any
 
 from w3lib.encoding import html_to_unicode
 
-from advent_spiders.reading.html.tree import parse
+from advent_spiders.reading.html.parsing import parse
 
 
 def _embedded(body: bytes, content_type: str, name: str) -> Any:

@@ -12,8 +12,9 @@ from advent_spiders.reading.document import Document
 from advent_spiders.reading.html import metadata
 from advent_spiders.reading.html.embeds import assemble
 from advent_spiders.reading.html.formulas import mark_formulas
+from advent_spiders.reading.html.parsing import parse
 from advent_spiders.reading.html.to_markdown import Writer
-from advent_spiders.reading.html.tree import Element, empty_all, parse, text_of
+from advent_spiders.reading.html.tree import Element, empty_all, text_of
 from advent_spiders.reading.html.visibility import remove_unseen
 from advent_spiders.reading.markdown.links import absolute, affordable_base
 

@@ -8,8 +8,9 @@ import re
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.reading.dates import iso_day
 from advent_spiders.reading.document import Document
+from advent_spiders.reading.html.parsing import parse
 from advent_spiders.reading.html.posts import as_html, facts
-from advent_spiders.reading.html.tree import body_of, parse, text_of
+from advent_spiders.reading.html.tree import body_of, text_of
 from advent_spiders.reading.markdown.links import absolute
 from advent_spiders.services.dates import CHINA, day_at
 from advent_spiders.sites._tree import Tree, first, text_at, value_at

@@ -93,7 +93,7 @@ def test_a_list_gives_addresses(web, advent):
     listing = {"topics": topics, "more_topics_url": "/forum/c/tea/5?page=2"}
     web.route("tea.example/forum/c/tea/5.json", {"topic_list": listing})
     page = advent.get_page(f"{ROOT}/c/tea/5?page=1")
-    assert page["content"].endswith(f"- <b> & tea · 2 posts · {ROOT}/t/oolong/57")
+    assert page["content"].endswith(f"- \\<b> & tea · 2 posts · {ROOT}/t/oolong/57")
     assert page["nextUrl"] == f"{ROOT}/c/tea/5?page=2"
     assert web.seen[1].query == {"page": "1"}
 

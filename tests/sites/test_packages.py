@@ -51,7 +51,7 @@ def test_pypi(web, advent, asked):
     web.route("pypi.org/pypi/teapot/json", PYPI)
     page = advent.get_page(asked)
     assert page["content"] == (
-        "# Teapot 2.0\n\nBrews <tea>.\n\n- Latest version: 2.0\n- Released: 2026-03-01\n"
+        "# Teapot 2.0\n\nBrews \\<tea>.\n\n- Latest version: 2.0\n- Released: 2026-03-01\n"
         "- Requires Python: >=3.11\n- Yanked: Leaks\n- Deprecated: its authors mark it inactive\n"
         "- Known vulnerabilities: PYSEC-1 (fixed in 2.1)\n- License: MIT\n"
         "- Dependencies: kettle>=1\n- Source: https://code.example/teapot\n\n"

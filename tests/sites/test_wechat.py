@@ -30,7 +30,7 @@ def test_a_picture_post(web, advent):
     web.route("mp.weixin.qq.com/s/abc", PICTURES)
     page = advent.get_page(URL, includeLinks=True)
     assert page["content"] == (
-        "# 两张图\n\n第一行\nit's <b> 🍵\n\n"
+        "# 两张图\n\n第一行\nit's \\<b> 🍵\n\n"
         "![图1](https://pic.example/1?a=1&b=2)\n\n![图2](https://pic.example/2)"
     )
     assert (page["site"], page["date"]) == ("茶号", "2025-12-18")

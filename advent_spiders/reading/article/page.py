@@ -15,9 +15,10 @@ from advent_spiders.reading.html import metadata
 from advent_spiders.reading.html.embeds import assemble
 from advent_spiders.reading.html.formulas import mark_formulas
 from advent_spiders.reading.html.manuals import mark_entries
+from advent_spiders.reading.html.parsing import parse, without_looks
 from advent_spiders.reading.html.stubs import Signs
 from advent_spiders.reading.html.to_markdown import Writer
-from advent_spiders.reading.html.tree import Element, body_of, parse, text_of
+from advent_spiders.reading.html.tree import Element, body_of, text_of
 from advent_spiders.reading.html.visibility import remove_unseen
 from advent_spiders.reading.markdown.links import absolute, affordable_base, link_list
 from advent_spiders.urls import is_route
@@ -90,7 +91,7 @@ def read_page(
     signs.judge(document, body, stated_base, url)
 
     if format == "html":
-        document.text = html
+        document.text = without_looks(html)
     elif format != "links":
         entries = mark_entries(body, classes)
         if format == "full":

@@ -15,6 +15,7 @@ from advent_spiders.reading.dates import iso_day
 from advent_spiders.reading.document import Document
 from advent_spiders.reading.formats import office, office_parts
 from advent_spiders.reading.formats.xml import parse_xml
+from advent_spiders.reading.html.parsing import as_xhtml
 from advent_spiders.reading.html.to_markdown import html_to_markdown
 from advent_spiders.reading.html.tree import Element, text_of
 from advent_spiders.reading.markdown.outline import heading_anchors
@@ -79,7 +80,7 @@ def _epub(archive: zipfile.ZipFile, include_links: bool) -> Document:
             raise AdventError(Code.UNSUPPORTED, "The EPUB file is locked (DRM).")
         if member in names:
             _, html = html_to_unicode(None, archive.read(member))
-            chapters.append(html_to_markdown(html, "", include_links))
+            chapters.append(html_to_markdown(as_xhtml(html), "", include_links))
         else:
             document.warnings.append(f"The book lacks its chapter {member[:100]}.")
     document.text = "\n\n".join(filter(None, chapters))

@@ -8,12 +8,13 @@ from itertools import islice
 
 from lxml import etree
 
+from advent_spiders.reading.html.parsing import parse
 from advent_spiders.reading.html.tree import (
+    LOOK,
     Element,
     become,
     body_of,
     flatten_deep,
-    parse,
     raw_text,
     text_of,
 )
@@ -43,7 +44,7 @@ def _place_streamed_parts(body: Element) -> None:
     for part in _STREAMED(body):
         number = part.attrib.pop("id")[2:]
         slot = slots.get(f"B:{number}", slots.get(f"P:{number}"))
-        part.attrib.pop("hidden", "")
+        part.attrib.pop(LOOK, "")
         if slot is not None and part not in slot.iterancestors():
             slot.addnext(part)
 
@@ -108,11 +109,7 @@ def assemble(body: Element, html: str) -> None:
 
 def _turn(element: Element, tag: str, text: str) -> None:
     """As `become`, but what hid the element still does."""
-    marks = {
-        name: value
-        for name in ("class", "style", "hidden")
-        if (value := element.get(name)) is not None
-    }
+    marks = {name: value for name in ("class", LOOK) if (value := element.get(name))}
     become(element, tag, text)
     element.attrib.update(marks)
 
@@ -186,10 +183,10 @@ def spell_out(body: Element) -> None:
         ):
             _turn(element, "pre", text)  # markup in a field that can be edited is a script's store
     for drawing in dict.fromkeys(
-        next(e.iterancestors("svg"), None) for e in body.iter("text", "foreignobject")
+        next(e.iterancestors("svg"), None) for e in body.iter("text", "foreignObject")
     ):
         if drawing is not None:
             labels = (
-                " ".join(map(str, e.itertext())) for e in drawing.iter("text", "foreignobject")
+                " ".join(map(str, e.itertext())) for e in drawing.iter("text", "foreignObject")
             )
             _turn(drawing, "label", " · ".join(filter(None, map(str.strip, labels))))

@@ -3,25 +3,32 @@
 from __future__ import annotations
 
 import re
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, unquote
 
 from lxml import etree
 
-from advent_spiders.reading.html.tree import Element, become, empty, raw_text, text_of
+from advent_spiders.reading.html.tree import LOOK, Element, become, empty, raw_text, text_of
+from advent_spiders.reading.html.typeset import accented, from_katex, mathml_of
 
 INLINE, DISPLAY = "advent-math", "advent-display-math"
 
-_ATTRIBUTES = ("data-tex=", "data-formula=", "data-latex=")
+_ATTRIBUTES = ("data-tex=", "data-formula=", "data-latex=", "data-math=")
 _WRAPPERS = frozenset({"katex", "katex-display", "mwe-math-element", "MathJax"})
 _RENDERINGS = re.compile(r"\bMathJax(?:_Preview|_Display|_SVG|_SVG_Display|_CHTML)?\b|MJXc-display")
-_IN_ATTRIBUTES = etree.XPath("descendant::*[@data-tex or @data-formula or @data-latex]")
+_IN_ATTRIBUTES = etree.XPath(
+    "descendant::*[@data-tex or @data-formula or @data-latex or @data-math]"
+)
+_KATEX = etree.XPath("descendant::span[@class='katex' or @class='katex-html']")
+_TEX = re.compile(r"\\[a-zA-Z]{2,}[\s{(_^\\+=-]|[_^]\{|^\\[a-zA-Z]+$")
+_RENDERER = re.compile(r"(?i)(?<![a-z])(?:(?:la|mime|math)?tex|equation|math)(?![a-z])|cht=tx")
+_MAY_ASK = re.compile(r"(?i)tex|math|chl=|eq|formula|%5c|\\")
+_SOURCE_NAMES = ("tex", "latex", "math", "chl", "eq", "formula")
 _LAYOUTS = {
     "mfrac": r"\frac{%s}{%s}",
     "msup": "{%s}^{%s}",
     "msub": "{%s}_{%s}",
     "msubsup": "{%s}_{%s}^{%s}",
     "munder": r"\underset{%s}{%s}",
-    "mover": r"\overset{%s}{%s}",
     "munderover": "{%s}_{%s}^{%s}",
     "mroot": r"\sqrt[%s]{%s}",
 }
@@ -33,10 +40,20 @@ def _from_mathml(element: Element) -> str:
         return ""
     if not len(element):
         text = re.sub("[\u2061-\u2064]", "", text_of(element))
+        if tag in ("mi", "mo") and len(text) > 1 and text.isalpha():
+            return f" {text} "  # sin x, not sinx
         return rf"\text{{{text}}}" if tag == "mtext" and text else re.sub("([{}])", r"\\\1", text)
     parts = [_from_mathml(child) for child in element]
+    if tag == "mover" and len(parts) == 2:
+        return accented(*parts)
+    if (
+        tag == "mfrac"
+        and len(parts) == 2
+        and re.fullmatch("0[a-z]*", element.get("linethickness", ""))
+    ):
+        return rf"{{{parts[0]} \atop {parts[1]}}}"
     if tag in _LAYOUTS and _LAYOUTS[tag].count("%s") == len(parts):
-        if tag in ("munder", "mover", "mroot"):
+        if tag in ("munder", "mroot"):
             parts.reverse()
         return re.sub(r"^\{(.)\}", r"\1", _LAYOUTS[tag] % tuple(parts))
     if tag == "msqrt":
@@ -48,13 +65,20 @@ def _from_mathml(element: Element) -> str:
     return (" & " if tag == "mtr" else "").join(parts)
 
 
-def _set(element: Element, latex: str, display: bool) -> None:
+def _set(element: Element, latex: str, display: bool, *, made: bool = False) -> None:
     latex = " ".join(re.sub(r"(?<!\\)%\n", "", latex).split())
     if styled := re.fullmatch(r"\{\\(?:display|text)style (.*)\}", latex):
         latex = styled[1].strip()
     if latex.endswith("\\\\"):  # Zhihu's mark of a formula on its own line
         latex, display = latex[:-2].strip(), True
-    become(element, DISPLAY if display else INLINE, latex)
+    look = element.get(LOOK) if element.tag != "math" else None
+    become(
+        element,
+        DISPLAY if display else INLINE,
+        re.sub(r"(?<=\{) | (?=[_^}])", "", latex) if made else latex,
+    )
+    if look:
+        element.set(LOOK, look)
 
 
 def _mathml(math: Element) -> None:
@@ -67,17 +91,32 @@ def _mathml(math: Element) -> None:
         if not _WRAPPERS.isdisjoint(names) or ancestor.tag == "mjx-container":
             outer = ancestor
             display = display or "katex-display" in names or ancestor.get("display") == "true"
-    _set(outer, latex, display)
+    _set(outer, latex, display, made=source is None and not math.get("alttext"))
+
+
+def _in_address(source: str) -> str:
+    """The LaTeX that a picture's address asks a renderer for."""
+    path, _, query = source[:4_000].partition("?")
+    given = parse_qs(query)
+    named = next((given[name][0] for name in _SOURCE_NAMES if name in given), "")
+    bare = unquote(query or path.rpartition("/")[2]).replace("&space;", " ")
+    is_renderer = _RENDERER.search(path) or "cht=tx" in query
+    if named:
+        return named if is_renderer or _TEX.search(named) else ""
+    is_file = re.search(r"(?i)\.(?:png|gif|jpe?g|svg|webp)$", path)
+    if _TEX.search(bare) or (query and is_renderer and not is_file and "&" not in bare):
+        return re.sub(r"\\(?:dpi\{\d+\}|bg[_{]\w+\}?|inline)", "", bare)
+    return ""
 
 
 def _picture(image: Element) -> None:
     source, alt = image.get("src", ""), image.get("alt", "")
-    if "equation?tex=" in source or "latex.php?" in source:
-        query = parse_qs(source.partition("?")[2])
-        if latex := (query.get("tex") or query.get("latex") or [alt])[0]:
-            _set(image, latex, False)
-    elif alt and not {"latex", "tex", "math"}.isdisjoint(image.get("class", "").split()):
-        _set(image, alt.strip("$"), False)
+    is_named = not {"latex", "tex", "math"}.isdisjoint(image.get("class", "").split())
+    may_ask = ("?" in source or "%" in source or "\\" in source) and _MAY_ASK.search(source[:4_000])
+    if latex := (_in_address(source) if may_ask else "") or (
+        alt if is_named or _TEX.search(alt) else ""
+    ):
+        _set(image, latex.strip("$"), False)
 
 
 def _flattened_katex(span: Element) -> None:
@@ -98,9 +137,9 @@ def mark_formulas(body: Element, html: str) -> None:
                     empty(copy)
             _set(script, script.text or "", "display" in kind)
     for element in _IN_ATTRIBUTES(body) if any(name in html for name in _ATTRIBUTES) else ():
-        latex = element.get("data-tex") or element.get("data-formula") or element.get("data-latex")
-        if latex:
-            _set(element, latex, element.tag in ("div", "section"))
+        if latex := next(filter(None, (element.get(name[:-1]) for name in _ATTRIBUTES)), ""):
+            is_block = element.tag in ("div", "section") or "block" in element.get("class", "")
+            _set(element, latex, is_block)
     for math in list(body.iter("math")):
         _mathml(math)
     for image in list(body.iter("img")):
@@ -108,3 +147,8 @@ def mark_formulas(body: Element, html: str) -> None:
     if "katex-mathml" in html:
         for span in [s for s in body.iter("span") if s.get("class") == "katex-mathml"]:
             _flattened_katex(span)
+    for box in _KATEX(body) if "katex" in html else ():
+        if len(box) and (outer := box.getparent()) is not None and body in box.iterancestors():
+            _set(box, from_katex(box), "katex-display" in outer.get("class", ""), made=True)
+    for box in list(body.iter("mjx-container")):
+        _set(box, _from_mathml(mathml_of(box)), box.get("display") == "true", made=True)

@@ -9,7 +9,8 @@ from html import unescape
 from itertools import islice
 
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.html.tree import Element, body_of, parse, text_of
+from advent_spiders.reading.html.parsing import parse
+from advent_spiders.reading.html.tree import Element, Look, body_of, looks, text_of
 
 # These three are JavaScript's patterns too. Each matches a whole label, in any letter case.
 _EDGE = r"[^a-z0-9\u4e00-\u9fff]{0,6}"
@@ -44,7 +45,6 @@ _KEY_WORDS = [re.compile(word) for word in ("ore(?<=[ >][mM]ore)", "MORE", "lder
 _LOADS = re.compile(r"load|[载載]", re.IGNORECASE)
 # What these open is in the page already, or is no part of its content.
 _ASIDE = re.compile(r"filter|option|detail|info|about|categor|tag|详情|信息|介绍", re.IGNORECASE)
-_HIDDEN = re.compile(r"display\s*:\s*none|(?:^|\s)(?:hidden|hide|d-none|disabled)(?:\s|$)")
 _LEAST_ROWS, _REACH = 3, 4
 
 
@@ -82,8 +82,8 @@ def _letters(text: str) -> str:
 def _loads_here(control: Element, label: str) -> bool:
     around = [control, *islice(control.iterancestors(), _REACH)]
     for each in around:
-        marks = f"{each.get('style', '')} {each.get('class', '')}"
-        if _HIDDEN.search(marks) or {"hidden", "disabled", "aria-expanded"} & set(each.keys()):
+        marks = {*each.keys(), *each.get("class", "").split()}
+        if looks(each, Look.HIDDEN) or marks & {"disabled", "aria-expanded"}:
             return False
     if _COSTS.search(label) or _ASIDE.search(label) or any(e.tag == "template" for e in around):
         return False

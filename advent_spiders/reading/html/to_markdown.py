@@ -7,19 +7,29 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 
 from advent_spiders.reading.html import embeds, formulas, manuals, numbering, tables
-from advent_spiders.reading.html.code_blocks import code_of, is_gutter, language_of, numbered_code
-from advent_spiders.reading.html.tree import BLOCKS, HEADINGS, Element, body_of, parse, text_of
+from advent_spiders.reading.html.code_blocks import (
+    code_of,
+    is_gutter,
+    language_of,
+    listing_of,
+    numbered_code,
+)
+from advent_spiders.reading.html.parsing import parse
+from advent_spiders.reading.html.scripts import script_of
+from advent_spiders.reading.html.tree import BLOCKS, HEADINGS, LOOK, Element, Look, body_of, text_of
 from advent_spiders.reading.html.visibility import remove_unseen
+from advent_spiders.reading.invisible import without_invisible
+from advent_spiders.reading.markdown import escapes
 from advent_spiders.reading.markdown.fences import code_span, fenced
 from advent_spiders.reading.markdown.links import absolute, affordable_base, link, plain
 from advent_spiders.reading.markdown.outline import ENTRY_END
 
 _BREAK = "\0"  # a <br>; the parser lets no NUL through
+_EDGE = "\1"  # where an element that style makes a block starts or ends
+_EDGES = re.compile("(?:\0 ?)?\1[ \1]*+\0?")
 _MAX_INDENT = 40
 _LEVELS = frozenset("123456")
 _EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*", "del": "~~", "s": "~~", "strike": "~~"}
-_READS_AS_BLOCK = re.compile(r"#{1,6}(?: |$)|>|```[^`]*$|~~~|[-=]{3,}$|\[[^\]]*\]:|\* \* \*$")
-_ZERO_WIDTH = re.compile("[\u200b\ufeff\xad]")
 _FILE_NAME = re.compile(
     r"(?i).+\.(?:png|jpe?g|gif|webp|svg)|\w+_\w+|image|img|图片|在这里插入图片描述"
 )
@@ -27,7 +37,6 @@ _SOURCES = ("data-src", "data-original", "data-actualsrc", "data-lazy-src", "src
 _LABELS = frozenset({"span", "a"})
 _LABEL_OPENING = re.compile(r"[A-Z][a-z]|[$€£¥]\d")
 _CODE_CLASS = re.compile(r"code|line|highlight|sig")
-_PRESERVED = re.compile(r"white-space\s*:\s*(?:pre|break-spaces)|whitespace-pre")
 
 
 class Writer:
@@ -51,6 +60,7 @@ class Writer:
         self._one_line = False  # in a heading or a cell
         self._keep_lines = False
         self._flushes = 0
+        self._openings = escapes.Openings()
         self._described: set[str] = set()
         self._before_cell: dict[Element, str] = {}
         self._ended: list[int] = []  # the levels of API entries that ended since the last block
@@ -97,10 +107,10 @@ class Writer:
         self._inline.clear()
         if text.isspace():
             return
-        if not text.isascii():
-            text = _ZERO_WIDTH.sub("", text)
-        lines = [" ".join(line.split()) for line in text.split(_BREAK)]
-        lines = ["\\" + line if _READS_AS_BLOCK.match(line) else line for line in lines]
+        text = escapes.settle(text)
+        if _EDGE in text:
+            text = _EDGES.sub(_BREAK, " ".join(text.split())).strip(_BREAK)
+        lines = self._openings.escape([" ".join(line.split()) for line in text.split(_BREAK)])
         text = lines[0] if len(lines) == 1 else re.sub(r"\n{3,}", "\n\n", "\n".join(lines).strip())
         if text:
             self._emit(self._linked(text) if "\n" not in text else text)
@@ -114,14 +124,18 @@ class Writer:
         saved = self._inline, self._one_line
         self._inline, self._one_line = [], True
         self._children(element)
-        text = _ZERO_WIDTH.sub("", "".join(self._inline)).replace(_BREAK, " ")
+        text = "".join(self._inline).replace(_BREAK, " ")
         self._inline, self._one_line = saved
         return " ".join(text.split())
+
+    def _whole_line(self, element: Element) -> str:
+        return escapes.settle(self._line(element))
 
     # Walking
 
     def _text(self, text: str) -> None:
-        self._inline.append(plain(text.replace("\n", _BREAK) if self._keep_lines else text))
+        text = without_invisible(text)
+        self._inline.append(escapes.mark(text.replace("\n", _BREAK) if self._keep_lines else text))
 
     def _children(self, element: Element) -> None:
         if text := element.text:
@@ -156,18 +170,28 @@ class Writer:
             self._flush()
         if name := element.get("id"):
             self._ids.append(name)
-        if handler := _HANDLERS.get(tag):
-            handler(self, element)
-        elif "line-through" in (style := element.get("style", "")):
-            self._wrap(element, lambda text: f"~~{text.strip('~')}~~")
-        elif style and not self._keep_lines and _PRESERVED.search(style):
-            self._keep_lines = not len(element)
-            self._children(element)
-            self._keep_lines = False
+        handler = _HANDLERS.get(tag, Writer._children)
+        if look := element.get(LOOK):
+            self._styled(element, look, handler)
         else:
-            self._children(element)
+            handler(self, element)
         if is_block:
             self._flush()
+
+    def _styled(
+        self, element: Element, look: str, handler: Callable[[Writer, Element], None]
+    ) -> None:
+        kept = self._keep_lines
+        self._keep_lines = Look.LINES in look or (kept and Look.FLOWS not in look)
+        is_line = Look.BLOCK in look and Look.APART not in look and not self._one_line
+        edge = [_EDGE] if is_line and (len(element) or element.text) else []
+        self._inline += edge
+        if Look.STRUCK in look and handler is Writer._children:
+            self._emphasis(element, "~~")
+        else:
+            handler(self, element)
+        self._inline += edge
+        self._keep_lines = kept
 
     def _wrap(self, element: Element, dress: Callable[[str], str]) -> None:
         """Write `element`, and dress its text if that stays within one line."""
@@ -176,15 +200,15 @@ class Writer:
         if flushes != self._flushes:
             return
         text = "".join(self._inline[start:])
-        if core := text.strip(" \t\r\n\xa0\u3000\u200b" + _BREAK):
+        if core := text.strip(" \t\r\n\xa0\u3000\u200b" + _BREAK + _EDGE):
             before = text.index(core)
-            if _BREAK not in core:
+            if _BREAK not in core and _EDGE not in core:
                 self._inline[start:] = text[:before], dress(core), text[before + len(core) :]
 
     # Inline elements
 
-    def _emphasis(self, element: Element) -> None:
-        mark = _EMPHASIS[str(element.tag)]
+    def _emphasis(self, element: Element, mark: str = "") -> None:
+        mark = mark or _EMPHASIS[str(element.tag)]
         if mark in self._marks:
             self._children(element)
             return
@@ -225,7 +249,7 @@ class Writer:
         self._marks.discard("[")
 
     def _image(self, element: Element) -> None:
-        alt = " ".join(element.get("alt", "").split())
+        alt = " ".join(without_invisible(element.get("alt", "")).split())
         if "emoji" in element.get("class", "") or "smilie" in element.get("class", ""):
             self._text(alt)
             return
@@ -258,21 +282,19 @@ class Writer:
         in_sentence = (element.tail or "").strip() and element.find(".//br") is None
         if "\n" in code and by_lines and not (self._one_line or in_sentence):
             self._flush()
-            self._emit(fenced(code, language_of(element)))
+            self._emit(fenced(*listing_of(element)))
         elif code := " ".join(code.split()):
             raw = "".join(map(str, element.itertext()))
             before, after = (" " if edge.isspace() else "" for edge in (raw[:1], raw[-1:]))
             self._inline.append(before + code_span(code) + after)
 
     def _script(self, element: Element) -> None:
-        """A superscript or subscript: 10<sup>3</sup> must not read as 103."""
-        sign = "^" if element.tag == "sup" else "_"
         if element.find(".//a") is not None:
             self._wrap(element, lambda text: text if text.startswith("[") else f"[{text}]")
-        elif not re.fullmatch(r"(?!(?:st|nd|rd|th|TM)$)[\w+−–=/.,×·() -]{1,30}", text_of(element)):
+        elif (text := script_of(element, "".join(self._inline[-4:]))) is None:
             self._children(element)
         else:
-            self._wrap(element, lambda text: sign + (text if text.isalnum() else f"({text})"))
+            self._inline.append(text)
 
     def _formula(self, element: Element) -> None:
         if not element.text:
@@ -312,7 +334,7 @@ class Writer:
             self._children(element)
             return
         marks, self._marks = self._marks, self._marks | {"**"}
-        if text := self._line(element):
+        if text := self._whole_line(element):
             level = int(str(element.tag)[1])
             self._emit(f"{'#' * level} {self._linked(text)}", level)
         self._marks = marks
@@ -323,12 +345,12 @@ class Writer:
             self._ended.append(int(level))
 
     def _listing(self, element: Element) -> None:
-        code = code_of(element)
+        code, language = listing_of(element)
         if code and self._one_line:
             self._inline.append(code_span(" ".join(code.split())))
         elif code:
             self._ids += (name for inner in element.iterdescendants() if (name := inner.get("id")))
-            self._emit(fenced(code, language_of(element)))
+            self._emit(fenced(code, language))
 
     def _indented(self, element: Element, marker: str, indent: str) -> None:
         if self._one_line or len(self._indent) > _MAX_INDENT:
@@ -394,7 +416,7 @@ class Writer:
         if caption is not None:
             self._element(caption)
         self._ids += (name for cell in element.iter("tr", "td", "th") if (name := cell.get("id")))
-        lines = tables.grid(rows, self._line)
+        lines = tables.grid(rows, self._whole_line)
         if "ltx_eqn_table" in element.get("class", ""):  # LaTeXML sets equations in tables
             self._emit("\n".join(" ".join(filter(None, line)) for line in lines))
         elif text := tables.pipe_table(lines):

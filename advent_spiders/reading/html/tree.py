@@ -1,21 +1,15 @@
-"""HTML to a tree that holds only what a reader can see."""
+"""A page's tree, and small operations on it."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterable
-from itertools import accumulate
 from typing import TypeAlias
 
 from lxml import etree
 
-from advent_spiders.errors import AdventError, Code
-
 Element: TypeAlias = etree._Element
 
-MAX_DEPTH = 2_048  # the parser's own limit
-MAX_TAGS = 1_000_000
 KEPT_DEPTH = 150  # structure below this is flattened, so that recursion over the tree is safe
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -31,94 +25,53 @@ BLOCKS = HEADINGS | frozenset(
 _TOO_DEEP = etree.XPath("/*" * KEPT_DEPTH + "[*]")
 # lxml holds these when it parses them, but refuses them when text is moved.
 _CONTROLS = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_CONTROL_BYTES = bytes([*range(9), 11, *range(14, 32)])
-_FORM_FEED = bytes.maketrans(b"\x0c", b" ")
-_CONTROL_ENTITY = re.compile(
-    rb"&#(?:0*+(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)"
-    rb"|[xX]0*+(?i:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-fA-F]));?"
-)
-_STYLING = re.compile(
-    rb"<(/?)(font|span|[bisu]|em|strong|small|big|center|nobr|tt)(?:\s[^<>]{0,500}+)?>",
-    re.IGNORECASE,
-)
-_MOST_PILED = 8
-_EARLY_END = re.compile(rb"</(?:body|html|BODY|HTML)\s*>")
+_STYLING = ("font", "span", "b", "i", "u", "em", "strong", "small", "big", "nobr", "tt")
+_PILED = "advent-piled"
+LOOK = "data-advent-look"
+# The parser nests no deeper than this, and puts such an element's text after it.
+_AT_THE_CAP = etree.XPath("/*" * 512 + f"[@{LOOK} or self::pre][not(node())]")
 
 
-def parse(html: str) -> Element:
-    """The `html` element of a page or fragment, which always has a `body`."""
-    data = html.encode("utf-8", "replace")
-    if b"\xbf" in data and b"\xef\xbf" in data:
-        data = data.replace("\ufffe".encode(), b"").replace("\uffff".encode(), b"")
-    if len(data) > MAX_TAGS and data.count(b"<") - data.count(b"</") > MAX_TAGS:
-        raise AdventError(Code.TOO_LARGE, f"The page has more than {MAX_TAGS:,} elements.")
-    data = _CONTROL_ENTITY.sub(b"", data.translate(_FORM_FEED, _CONTROL_BYTES))
-    # Browsers read on past a stray </body> or </html>; libxml2 does not.
-    data = _EARLY_END.sub(b"", data)
-    root, is_whole = _parsed(data)
-    if not is_whole or _TOO_DEEP(root):
-        root, is_whole = _parsed(_without_piled_styles(data))
-        if not is_whole or _past_the_limit(root):
-            message = f"The page nests more than {MAX_DEPTH:,} elements deep."
-            raise AdventError(Code.TOO_LARGE, message)
-        flatten_deep(root)
-    return root
+class Look:
+    """The letters of an element's LOOK attribute, which say what its style means."""
+
+    HIDDEN = "h"
+    TOGGLED = "t"  # a rule shows it in another state
+    SPOKEN = "v"  # out of sight, but not of a screen reader
+    MUTE = "m"  # its own text is hidden, though not all of its children's
+    BLOCK, INLINE = "b", "i"
+    APART, GAP_BEFORE, GAP_AFTER = "a", "(", ")"
+    LINES, FLOWS = "l", "f"  # whether line breaks show
+    MONOSPACE = "o"
+    STRUCK = "s"
+    UNSELECTABLE = "u"
+    CLICKABLE = "c"
 
 
-def _parsed(data: bytes) -> tuple[Element, bool]:
-    """The tree, and whether the parser reached the end within its limit of depth."""
-    parser = etree.HTMLParser(
-        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
-    )
-    root: Element | None = etree.fromstring(data, parser) if data.strip() else None
-    if root is None:
-        root = etree.Element("html")
-    _mend_body(root)
-    return root, not any("depth" in e.message for e in parser.error_log.filter_from_fatals())
-
-
-def _past_the_limit(root: Element) -> bool:
-    """The libxml2 of lxml's Windows wheels has no limit, and then takes quadratic time."""
-    steps = (1 if event == "start" else -1 for event, _ in etree.iterwalk(root, ("start", "end")))
-    return any(depth > MAX_DEPTH for depth in accumulate(steps))
-
-
-def _without_piled_styles(data: bytes) -> bytes:
-    """Old pages open a <font> on every line and close none. Past a few, another changes nothing."""
-    depths: Counter[bytes] = Counter()
-
-    def thin(tag: re.Match[bytes]) -> bytes:
-        name = tag[2].lower()
-        if re.search(b"none|hidden", tag[0]):
-            depths[name] = 0
-        depth = depths[name]
-        depths[name] = max(depth - 1, 0) if tag[1] else depth + 1
-        return tag[0] if max(depth, depths[name]) <= _MOST_PILED else b""
-
-    return _STYLING.sub(thin, data)
+def looks(element: Element | None, look: str) -> bool:
+    return element is not None and look in element.get(LOOK, "")
 
 
 def flatten_deep(element: Element) -> None:
     """Turn whatever lies below KEPT_DEPTH, anywhere in the element's tree, into paragraphs."""
+    if not _TOO_DEEP(element):
+        return
+    for cut_off in _AT_THE_CAP(element):
+        cut_off.text, cut_off.tail = cut_off.tail, None
+    # Old pages open a <font> on every line and close none.
+    for inner in list(element.iter(*_STYLING)):
+        above = inner.getparent()
+        if above is not None and above.tag in (*_STYLING, _PILED) and not inner.get(LOOK):
+            inner.tag = _PILED
+    etree.strip_tags(element, _PILED)
     for deep in _TOO_DEEP(element):
         _flatten(deep)
 
 
-def _mend_body(root: Element) -> None:
-    body = root.find("body")
-    if body is None:
-        body = etree.SubElement(root, "body")
-    # libxml2 leaves tags that it does not know, such as <main>, in the head.
-    in_head = ("title", "meta", "link", "base", "script", "style", "noscript", "template")
-    strays = [child for child in root.iterfind("head/*") if child.tag not in in_head]
-    if strays:
-        strays[-1].tail, body.text = body.text, None
-        body[:0] = strays
-    body.extend(list(body.itersiblings()))
-
-
 def _flatten(element: Element) -> None:
     etree.strip_elements(element, "script", "style", "template", with_tail=False)
+    inner = element.iterdescendants()
+    empty_all(e for e in inner if looks(e, Look.HIDDEN) or looks(e, Look.SPOKEN))
     for block in element.iterdescendants(*BLOCKS, "br"):
         block.text = "\u2029" + (block.text or "")
         block.tail = "\u2029" + (block.tail or "")

@@ -3,134 +3,138 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 
 from lxml import etree
 
 from advent_spiders.reading.html import widgets
 from advent_spiders.reading.html.class_names import is_marked_content
+from advent_spiders.reading.html.code_blocks import mark_listings
 from advent_spiders.reading.html.embeds import EMBED, spell_out
-from advent_spiders.reading.html.tree import Element, empty_all, text_of
+from advent_spiders.reading.html.gaps import set_apart
+from advent_spiders.reading.html.tree import (
+    BLOCKS,
+    HEADINGS,
+    LOOK,
+    Element,
+    Look,
+    empty_all,
+    looks,
+    text_of,
+)
 
 _UNSEEN_TAGS = (
-    *("script", "style", "template", "svg", "canvas", "iframe", "object", "video", "audio"),
+    *("script", "style", "template", "iframe", "object", "video", "audio"),
     *("textarea", "datalist", "noembed", "noframes", "title", "map"),
 )
-_HIDDEN_STYLE = re.compile(
-    r"(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)"
-    r"|(?:left|top|text-indent)\s*:\s*-\d{4})",
-    re.IGNORECASE,
-)
-_VANISHING_STYLE = re.compile(
-    r"(?:^|[;\s])(?:font-size|opacity)\s*:\s*0(?:\.0+)?(?:px|pt|r?em|%)?\s*(?:;|!|$)", re.IGNORECASE
-)
-# Words for screen readers, and marks that a page puts beside its text for the mouse.
+# Marks that a page puts beside its text for the mouse.
 _MARKS = frozenset(
     {
-        *("sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "show-for-sr"),
-        *(
-            "screen-reader-only",
-            "element-invisible",
-            "offscreen",
-            "a11y-hidden",
-            "u-visually-hidden",
-        ),
         *("headerlink", "mw-editsection", "hash-link", "anchorjs-link", "copybtn", "viewcode-link"),
         *("material-icons", "material-symbols-outlined", "mw-cite-backlink", "mw-jump-link"),
     }
 )
-_HIDDEN_CLASSES = _MARKS | {"hidden", "hide", "d-none", "is-hidden", "invisible", "u-hidden"}
-_SHOWN_WHEN_WIDE = re.compile(r"\b(?:(?:sm|md|lg|xl):|d-(?:sm|md|lg|xl)-)(?:block|flex|grid|inl|t)")
 _TAB_ROWS = frozenset({"tabbed-labels", "tabs"})
-_MAY_HIDE = re.compile(r"none|hidden|collapse|-\d{4}")  # quicker than _HIDDEN_STYLE
-_COMMENT = re.compile(r"(?s)/\*.*?(?:\*/|\Z)")
-_SELECTOR = re.compile(r"[.#][\w-]+")
+_TELLING = frozenset({"class", LOOK, "role", *widgets.POINTERS})
+_GAPS = frozenset({Look.BLOCK, Look.APART, Look.GAP_BEFORE, Look.GAP_AFTER})
 _LEAST_PAGE = 300
-_MAX_CSS = 100_000  # larger sheets are a framework's, whose cascade cannot be judged rule by rule
+_LONGEST_STAND_IN = 80
 
 
-def _hidden_by_sheets(root: Element) -> set[str]:
-    """The `.class` and `#id` selectors that the page's own sheets hide and never name again."""
-    sheets = (
-        s.text or "" for s in root.iter("style") if s.get("media", "all") in ("all", "screen")
-    )
-    css = "".join(sheets)
-    if len(css) > _MAX_CSS:
-        return set()
-    found: set[str] = set()
-    depth = 0
-    css = _COMMENT.sub("", css)
-    for rule in css.split("}"):
-        opened = rule.count("{")
-        if not depth and opened == 1 and _MAY_HIDE.search(rule.lower()):
-            selectors, _, text = rule.partition("{")
-            if _HIDDEN_STYLE.search(text):
-                found.update(selector.strip() for selector in selectors.split(","))
-        depth = max(depth + opened - 1, 0)
-    found = set(filter(_SELECTOR.fullmatch, found))
-    mentions = Counter(_SELECTOR.findall(css) if found else ())
-    return {selector for selector in found if mentions[selector] == 1}
+def _figures(text: str) -> str:
+    return re.sub(r"\D", "", text)
 
 
-def _speaks_for_an_icon(element: Element) -> bool:
-    """Whether `element` is the `Yes` that a screen reader hears for the tick in a table's cell."""
-    cell = next(element.iterancestors("td"), None)
-    if cell is None or element.get("style") or len(text := text_of(element)) > 20:
+def _neighbours(element: Element) -> list[Element]:
+    """The siblings that touch it."""
+    before, after = element.getprevious(), element.getnext()
+    found = [before] if before is not None and not (before.tail or "").strip() else []
+    return found + ([after] if after is not None and not (element.tail or "").strip() else [])
+
+
+def _is_picture(element: Element) -> bool:
+    if element.tag in ("svg", "canvas", "img"):
+        return not element.get("alt")
+    is_drawn = element.tag in ("i", "span", "picture") or element.get("aria-hidden") == "true"
+    return is_drawn and not re.search(r"[^\W_]", text_of(element))
+
+
+def _stands_in(spoken: Element, copies: list[Element]) -> bool:
+    """Whether a screen reader's words are those of an icon, or of a price set in pieces."""
+    text, parent = text_of(spoken), spoken.getparent()
+    if parent is None or not 0 < len(text) <= _LONGEST_STAND_IN:
         return False
-    return len(cell) < 4 and text == text_of(cell)
+    beside = _neighbours(spoken)
+    for copy in beside if (figures := _figures(text)) else ():
+        if copy.get("aria-hidden") == "true" and _figures(text_of(copy)) == figures:
+            copies.append(copy)
+            return True
+    owner = next(spoken.iterancestors("a", "button", "td", *HEADINGS), None)
+    if owner is not None and owner.tag == "td" and text_of(owner) == text:
+        return len(text) <= 20 or any(map(_is_picture, beside))
+    if owner is not None and owner.tag != "td":
+        return False  # the name of a control, or where a link leads
+    is_icon = parent.tag in ("i", "span") and parent.get("class") and text_of(parent) == text
+    return bool(is_icon) or any(map(_is_picture, beside))
 
 
-def _style_hides(element: Element, style: str) -> bool:
-    # Layouts zero these on a wrapper, for children that set their own or fade in.
-    is_leaf = not len(element) and "transform" not in style
-    may_hide = _MAY_HIDE.search(style.lower())
-    return bool(
-        (may_hide and _HIDDEN_STYLE.search(style)) or (is_leaf and _VANISHING_STYLE.search(style))
-    )
+class Survey:
+    """One walk over a tree, for all that its classes, roles and looks tell."""
 
+    def __init__(self, body: Element) -> None:
+        self.classes: dict[str, bool] = {}
+        self.styled: list[Element] = []
+        self.roles: list[Element] = []
+        self.tab_rows: list[Element] = []
+        self.marks: list[Element] = []
+        self._body = body
+        self._pointers: list[str] = []
+        for element in body.iterdescendants():
+            for name in element.keys():  # noqa: SIM118  (an element is not a mapping)
+                if name not in _TELLING:
+                    continue
+                if name == "class":
+                    if (is_mark := self.classes.get(value := element.get(name, ""))) is None:
+                        is_mark = self.classes[value] = not _MARKS.isdisjoint(value.split())
+                    if is_mark:
+                        self.marks.append(element)
+                    elif value in _TAB_ROWS:
+                        self.tab_rows.append(element)
+                elif name == LOOK:
+                    self.styled.append(element)
+                elif name == "role":
+                    self.roles.append(element)
+                else:
+                    self._pointers.append(element.get(name, ""))
 
-def _hidden(body: Element, met: dict[str, bool]) -> list[Element]:
-    """What no click shows. Widgets are found on the way, and the classes met are noted."""
-    selectors = _hidden_by_sheets(body.getroottree().getroot())
-    classes = _HIDDEN_CLASSES | {name[1:] for name in selectors if name[0] == "."}
-    spell_out(body)
-    etree.strip_elements(body, *_UNSEEN_TAGS, with_tail=False)
-    telling = {"class", "style", "hidden", "role", *widgets.POINTERS}
-    if any(name[0] == "#" for name in selectors):
-        telling.add("id")
-    found: dict[Element, None] = {}
-    roles, tab_rows, pointers = [], [], []
-    for element in body.iterdescendants():
-        for name in element.keys():  # noqa: SIM118  (an element is not a mapping)
-            if name not in telling:
+    def unseen(self) -> list[Element]:
+        """What no click shows."""
+        found: list[Element] = []
+        hidden = [dialog for dialog in self._body.iter("dialog") if dialog.get("open") is None]
+        for element in self.styled:
+            look = element.get(LOOK, "")
+            if not (len(element) or element.text or element.tag in ("img", "li", EMBED)):
                 continue
-            value = element.get(name, "")
-            hidden: bool | None = False
-            if name == "class":
-                if (hidden := met.get(value)) is None:
-                    named = not classes.isdisjoint(value.split())
-                    hidden = met[value] = named and not _SHOWN_WHEN_WIDE.search(value)
-                if value in _TAB_ROWS:
-                    tab_rows.append(element)
-            elif name == "style":
-                hidden = _style_hides(element, value)
-            elif name == "role":
-                roles.append(element)
-            elif name in widgets.POINTERS:
-                pointers.append(value)
-            else:
-                hidden = name == "hidden" or f"#{value}" in selectors
-            if hidden and (len(element) or element.text or element.tag in ("img", "li", EMBED)):
-                found[element] = None
-    dialogs = [dialog for dialog in body.iter("dialog") if dialog.get("open") is None]
-    opened = widgets.opened_ids(body, pointers) if found or dialogs else set()
-    unseen = [dialog for dialog in dialogs if dialog.get("id") not in opened]
-    for element in found:
-        is_mark = not _MARKS.isdisjoint(element.get("class", "").split())
-        if (is_mark or not widgets.is_folded(element, opened)) and not _speaks_for_an_icon(element):
-            unseen.append(element)
-    widgets.apply_roles(roles, tab_rows)
-    return unseen
+            if Look.HIDDEN in look:
+                hidden.append(element)
+            elif Look.SPOKEN in look and not _stands_in(element, found):
+                (hidden if element.tag in BLOCKS else found).append(element)
+            elif Look.MUTE in look:
+                element.text = None
+                for child in element:
+                    child.tail = " "
+        opened = widgets.opened_ids(self._body, self._pointers) if hidden else set()
+        return found + [element for element in hidden if not widgets.is_folded(element, opened)]
+
+    def set_apart(self) -> None:
+        for element in self.styled:
+            if not _GAPS.isdisjoint(element.get(LOOK, "")):
+                set_apart(element)
+
+    def run_on(self) -> None:
+        for element in self.styled:
+            is_inline = element.tag == "div" and looks(element, Look.INLINE)
+            if is_inline and next(element.iterdescendants(*BLOCKS), None) is None:
+                element.tag = "span"
 
 
 def _without_the_page(hidden: list[Element], body: Element) -> list[Element]:
@@ -155,15 +159,34 @@ def _without_the_page(hidden: list[Element], body: Element) -> list[Element]:
     return [element for element in hidden if element not in spared]
 
 
+def whole_page_unseen(survey: Survey, body: Element) -> list[Element]:
+    return _without_the_page([*survey.unseen(), *body.iter("noscript")], body)
+
+
 def remove_unseen(body: Element, *, whole_page: bool) -> str:
     """Empty the elements of `body` that show no text to a reader. Gives the classes it met."""
-    classes: dict[str, bool] = {}
-    hidden = _hidden(body, classes)
-    hidden += body.iter("noscript")
-    if whole_page:
-        hidden = _without_the_page(hidden, body)
-    elif len(body) == 1 and not (body.text or "").strip() + (body[0].tail or "").strip():
+    spell_out(body)
+    for drawing in list(body.iter("svg", "canvas")):  # words beside one may stand in for it
+        drawing.clear(keep_tail=True)
+    etree.strip_elements(body, *_UNSEEN_TAGS, with_tail=False)
+    survey = Survey(body)
+    hidden = (
+        whole_page_unseen(survey, body)
+        if whole_page
+        else [*survey.unseen(), *body.iter("noscript")]
+    )
+    etree.strip_elements(body, "svg", "canvas", with_tail=False)
+    if (
+        not whole_page
+        and len(body) == 1
+        and not (body.text or "").strip() + (body[0].tail or "").strip()
+    ):
         hidden = [element for element in hidden if element is not body[0]]  # the caller's choice
+    widgets.apply_roles(survey.roles, survey.tab_rows)
+    mark_listings(body, survey.styled, survey.classes)
+    hidden += survey.marks
     hidden += (button for button in body.iter("button") if not widgets.is_label(button))
     empty_all(hidden)
-    return " ".join(classes)
+    survey.set_apart()
+    survey.run_on()
+    return " ".join(survey.classes)

@@ -7,7 +7,7 @@ from itertools import islice
 
 from lxml import etree
 
-from advent_spiders.reading.html.tree import BLOCKS, HEADINGS, Element, empty, text_of
+from advent_spiders.reading.html.tree import BLOCKS, HEADINGS, Element, Look, empty, looks, text_of
 
 _TAGS = {"row": "tr", "cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
 _TABLES = ("table", "grid", "treegrid")
@@ -34,7 +34,7 @@ _OFFER = re.compile(
     r"|details|transcript)\b|展开|查看|显示|更多|全文|答案|[?？]$",
     re.IGNORECASE,
 )
-_LONGEST_LABEL = 200
+_LONGEST_LABEL, _LONGEST_NOTICE = 200, 30
 
 
 def opened_ids(body: Element, pointers: list[str]) -> set[str]:
@@ -57,8 +57,34 @@ def _holds_code(element: Element | None) -> bool:
     return element is not None and next(element.iter("pre"), None) is not None
 
 
+def _is_control(element: Element | None) -> bool:
+    """Whether a click on it stays on the page, whatever it says."""
+    for part in islice(element.iter(), 4) if element is not None else ():
+        href, is_button = part.get("href"), part.tag == "button" or part.get("role") == "button"
+        if is_button and part.get("type") != "submit" and not looks(part, Look.HIDDEN):
+            return next(part.iterancestors("form"), None) is None
+        if href is not None:
+            return href == "#" or href.startswith("javascript:")
+        if part.get("onclick") or part.get("for") or looks(part, Look.CLICKABLE):
+            return True
+    return False
+
+
+def _takes_turns(element: Element) -> bool:
+    """Whether one of its kind shows beside it by one more class, as a tab or a slide does."""
+    names = set(element.get("class", "").split())
+    near = (*islice(element.itersiblings(preceding=True), 20), *islice(element.itersiblings(), 20))
+    return bool(names) and any(
+        other.tag == element.tag and names < set(other.get("class", "").split())
+        for other in near
+        if not looks(other, Look.HIDDEN)
+    )
+
+
 def is_folded(element: Element, opened: set[str]) -> bool:
     """Whether a click shows a hidden `element`, as with a tab or an answer in an accordion."""
+    if element.tag == "dialog":
+        return element.get("id") in opened
     if (
         element.get("role") in ("tabpanel", "region")
         or element.get("hidden") == "until-found"
@@ -76,7 +102,13 @@ def is_folded(element: Element, opened: set[str]) -> bool:
     # The same sample in another language.
     if _holds_code(element) and (_holds_code(before) or _holds_code(after)):
         return True
-    return _offers_more(before) or _offers_more(after)
+    if _offers_more(before) or _offers_more(after):
+        return True
+    # A few words, such as "Sold out", wait for a state of the page rather than for a click.
+    if element.tag not in BLOCKS and len(text_of(element)) < _LONGEST_NOTICE:
+        return False
+    is_toggled = looks(element, Look.TOGGLED) or _is_control(before)
+    return (is_toggled and len(text_of(element)) >= _LONGEST_NOTICE) or _takes_turns(element)
 
 
 def is_label(button: Element) -> bool:

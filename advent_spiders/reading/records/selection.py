@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable
 from copy import deepcopy
@@ -18,16 +19,18 @@ from advent_spiders.reading.document import Document, check_length
 from advent_spiders.reading.html.embeds import assemble
 from advent_spiders.reading.html.formulas import mark_formulas
 from advent_spiders.reading.html.load_more import note_more
+from advent_spiders.reading.html.parsing import parse, without_looks
 from advent_spiders.reading.html.to_markdown import Writer
-from advent_spiders.reading.html.tree import Element, body_of, flatten_deep, parse, raw_text
-from advent_spiders.reading.html.visibility import remove_unseen
+from advent_spiders.reading.html.tree import LOOK, Element, body_of, flatten_deep, raw_text
+from advent_spiders.reading.html.visibility import Survey, remove_unseen, whole_page_unseen
 from advent_spiders.reading.markdown.links import absolute, affordable_base, as_sent, link_list
-from advent_spiders.reading.records.css import Css
+from advent_spiders.reading.records.css import OWN_TEXT, Css
 from advent_spiders.reading.records.repeats import repeated_blocks
 from advent_spiders.reading.records.structured_data import structured_data
 from advent_spiders.reading.records.values import value_of
 from advent_spiders.reading.variant import Fields, Variant
 
+_IMPLIED = "advent-implied"
 _UNSHOWN = ("script", "style", "title", "meta", "textarea", "button", "option", "input")
 
 
@@ -38,17 +41,26 @@ def read_part(
     select, fields, format = variant.select, variant.named_selectors, variant.text_format
     document, root, base_url, html = _opened(body, content_type, url, collect_links)
     css = Css(select or ":root")
+    _imply_row_groups(root, " ".join([select, *dict(fields).values()]))
     elements = _matches(css, select, root)
+    unseen: set[Element] = set()
+    if elements and format not in ("data", "html", "links"):
+        unseen = _settled(body_of(root))
+        # Where all are hidden, they are what the caller asks for.
+        if shown := [e for e in elements if not _is_within(e, unseen)]:
+            elements = shown
+        else:
+            unseen -= {box for e in elements for box in (e, *e.iterancestors())}
     if fields:
-        document.text = _lines(_records(elements, fields, base_url, document.warnings))
+        document.text = _lines(_records(elements, fields, base_url, unseen, document.warnings))
     elif format == "data":
         stated = list(structured_data(_outermost(elements), base_url, document.warnings))
         document.text = _lines(stated)
         # A shell's OpenGraph is often the whole site's, so only more than that spares a browser.
         document.shell &= all("openGraph" in each for each in stated)
     elif css.wants_values:
-        shown = set(elements)
-        values = (value_of(e, wanted, base_url) for e, wanted in css.wanted(root) if e in shown)
+        chosen = set(elements)
+        values = (value_of(e, w, base_url, unseen) for e, w in css.wanted(root) if e in chosen)
         _join(document, values, "\n")
     else:
         parts = (_part(e, format, base_url, variant.include_links) for e in _outermost(elements))
@@ -104,12 +116,27 @@ def _xml(text: str) -> Element | None:
     return root
 
 
+def _imply_row_groups(root: Element, selectors: str) -> None:
+    """A browser adds `tbody`. Selectors copied from one have it; those from the source do not."""
+    if "tbody" not in selectors.lower() and re.search(r"(?i)>\s*tr\b", selectors):
+        for group in root.iter("tbody"):
+            group.tag = "tbody" if set(group.keys()) - {LOOK} else _IMPLIED
+        etree.strip_tags(root, _IMPLIED)
+
+
+def _settled(body: Element) -> set[Element]:
+    """Part the words that style parts, and give what no reader sees. No element goes."""
+    survey = Survey(body)
+    unseen = set(whole_page_unseen(survey, body))
+    survey.set_apart()
+    return unseen
+
+
+def _is_within(element: Element, unseen: set[Element]) -> bool:
+    return bool(unseen) and (element in unseen or not unseen.isdisjoint(element.iterancestors()))
+
+
 def _matches(css: Css, select: str, root: Element) -> list[Element]:
-    if "tbody" in select.lower():  # a browser adds it, so selectors copied from one have it
-        for table in list(root.iter("table")):
-            if rows := table.findall("tr"):
-                rows[0].addprevious(group := etree.Element("tbody"))
-                group.extend(rows)
     found = css.elements(root)
     shown = [e for e in found if next(e.iterancestors("template", "noscript"), None) is None]
     return shown or (found if "template" in select or "noscript" in select else [])
@@ -130,7 +157,11 @@ def _lines(entries: Iterable[dict[str, Any]]) -> str:
 
 
 def _records(
-    elements: list[Element], fields: Fields, base_url: str, warnings: list[str]
+    elements: list[Element],
+    fields: Fields,
+    base_url: str,
+    unseen: set[Element],
+    warnings: list[str],
 ) -> Iterable[dict[str, Any]]:
     """A field is its first match that has a value. One named `name[]` lists them all."""
     selectors = [(name, Css(selector)) for name, selector in fields]
@@ -138,9 +169,13 @@ def _records(
     for element in elements:
         record: dict[str, Any] = {}
         for name, css in selectors:
-            values = [
-                v for e, wanted in css.wanted(element) if (v := value_of(e, wanted, base_url))
-            ]
+            # An attribute is never seen, so it counts wherever it stands.
+            found = (
+                value_of(e, wanted, base_url, unseen)
+                for e, wanted in css.wanted(element)
+                if wanted not in ("", OWN_TEXT) or not _is_within(e, unseen)
+            )
+            values = list(filter(None, found))
             most[name] = max(most[name], len(set(values)))
             record[name.removesuffix("[]")] = values if name.endswith("[]") else [*values, ""][0]
         yield record
@@ -164,7 +199,8 @@ def _join(document: Document, parts: Iterable[str], gap: str) -> None:
 
 def _part(element: Element, format: str, base_url: str, include_links: bool) -> str:
     if format == "html":
-        return etree.tostring(element, method="html", encoding="unicode", with_tail=False)
+        markup = etree.tostring(element, method="html", encoding="unicode", with_tail=False)
+        return without_looks(markup)
     if format == "links":
         links = {value_of(a, "href", base_url): value_of(a, "", "") for a in element.iter("a")}
         return link_list([pair for pair in links.items() if pair[0].startswith("http")])

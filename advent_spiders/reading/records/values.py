@@ -3,35 +3,41 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container
 
+from advent_spiders.reading.html.scripts import script_of
 from advent_spiders.reading.html.tree import BLOCKS, Element
 from advent_spiders.reading.markdown.links import absolute
 from advent_spiders.reading.records.css import OWN_TEXT
 
 _ADDRESSES = re.compile(r"(?:data-(?:\w+-)?)?(?:href|src|url|action|poster|cite|original)|data")
 _UNSEEN = frozenset({"script", "style", "template", "noscript", "svg"})
-_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 
 
-def _pieces(element: Element) -> Iterator[str]:
-    yield element.text or ""
+def _gather(element: Element, pieces: list[str], unseen: Container[Element]) -> None:
+    pieces.append(element.text or "")
     for child in element:
-        hidden = child.get("hidden") is not None or _HIDDEN.search(child.get("style", ""))
-        gap = " " if child.tag in BLOCKS or child.tag in ("br", "option") else ""
-        if not hidden and child.tag not in _UNSEEN:
-            yield from (gap, *_pieces(child), gap)
-        yield child.tail or ""
+        if child.tag in ("sup", "sub") and (text := script_of(child, "".join(pieces[-9:]))):
+            pieces.append("" if child in unseen else text)
+        elif child.tag not in _UNSEEN and child not in unseen:
+            gap = " " if child.tag in BLOCKS or child.tag in ("br", "option") else ""
+            pieces += [gap] * len(gap)
+            _gather(child, pieces, unseen)
+            pieces += [gap] * len(gap)
+        pieces.append(child.tail or "")
 
 
-def value_of(element: Element, wanted: str, base_url: str) -> str:
+def value_of(element: Element, wanted: str, base_url: str, unseen: Container[Element] = ()) -> str:
     """Trimmed text, or the attribute `wanted`. An address is made absolute."""
     if wanted == OWN_TEXT:
         own = " ".join([element.text or "", *(child.tail or "" for child in element)])
-        return " ".join(own.split()) or value_of(element, "", base_url)
+        return " ".join(own.split()) or value_of(element, "", base_url, unseen)
     if not wanted:
         stated = {"meta": "content", "img": "alt", "input": "value"}.get(str(element.tag))
-        return " ".join((element.get(stated, "") if stated else "".join(_pieces(element))).split())
+        pieces = [element.get(stated, "")] if stated else []
+        if not stated:
+            _gather(element, pieces, unseen)
+        return " ".join("".join(pieces).split())
     value = element.get(wanted, "").strip()
     if wanted.endswith("srcset"):
         return re.sub(r"(^|,\s+|(?<=\d[wx]),)(\S+)", lambda m: m[1] + _whole(m[2], base_url), value)

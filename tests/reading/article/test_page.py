@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from advent_spiders.errors import AdventError, Code
+from advent_spiders.errors import AdventError
 from advent_spiders.reading.read import read, read_variant
 from advent_spiders.reading.variant import Variant
 
@@ -225,11 +225,9 @@ def test_an_article_with_a_captcha_script_is_read():
     assert page(body).text.count("The first paragraph") == 4
 
 
-def test_deep_nesting_keeps_its_text_up_to_the_limit():
+def test_deep_nesting_keeps_its_text():
     assert page("<div><b>" * 900 + "<p>one</p><p>two</p>").text.replace("*", "") == "one\n\ntwo"
-    with pytest.raises(AdventError, match="2,048 elements deep") as caught:
-        page("<div>" * 5_000)
-    assert caught.value.code is Code.TOO_LARGE
+    assert page("<div>" * 50_000 + "<p>one</p><p hidden>two</p>").text == "one"
 
 
 def test_too_many_elements_are_refused():

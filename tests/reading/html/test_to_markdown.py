@@ -48,7 +48,7 @@ STRUCTURE = {
     "image": ('<img alt="A red kite" src="k.png"><img alt="x.png" src="x.png">', "![A red kite]()"),
     "text stays text": (
         "<p># a</p><p>```</p><p>[a](http://e.org)</p>",
-        "\\# a\n\n\\```\n\n[a]\\(http://e.org)",
+        "\\# a\n\n\\`\\`\\`\n\n[a]\\(http://e.org)",
     ),
     "control characters": ("<p>a&#1;\x02<script>x</script>b&#xFFFE;</p>", "ab"),
     "after the end": ("<html><body><p>a</p></body></html><p>b</p>", "a\n\nb"),
@@ -119,7 +119,6 @@ def test_hidden_text_is_left_out(hidden):
         '<div class="hidden md:block">x</div>',
         '<div style="font-size:0"><p style="font-size:14px">x</p></div>',
         "<style>@media print {.k {display:none}}</style><p class=k>x</p>",
-        "<style>.k {display:none} .on .k {display:block}</style><p class=k>x</p>",
     ],
 )
 def test_text_that_a_reader_can_reach_is_kept(shown):

@@ -1,0 +1,177 @@
+"""Which declarations win for each element, of the properties that bear on reading."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
+
+from turbohtml import Element
+from turbohtml.convert import css_specificity
+from turbohtml.cssom import StyleDeclaration
+
+from advent_spiders.reading.html.sheets import Declared, rules, selectors, suits_the_screen, utility
+
+COMPUTED = "data-advent-computed"
+"""A browser's copy has it on its root, and each element's computed style in it."""
+_PROPERTIES = frozenset(
+    {
+        *("display", "visibility", "content-visibility", "opacity", "white-space", "position"),
+        *("left", "right", "top", "width", "height", "max-width", "max-height", "overflow"),
+        *("margin-left", "margin-right", "padding-left", "padding-right"),
+        *("padding-top", "padding-bottom", "text-indent", "clip", "clip-path", "transform"),
+        *("font-size", "font-family", "color", "background-color", "background-image"),
+        *("background-clip", "flex-direction", "user-select", "cursor", "text-decoration"),
+        *("transition", "animation", "float", "flex", "min-width", "min-height"),
+    }
+)
+_ALIASES = {
+    **dict.fromkeys(("overflow-x", "overflow-y"), "overflow"),
+    **{f"{box}-inline-start": f"{box}-left" for box in ("margin", "padding")},
+    **{f"{box}-inline-end": f"{box}-right" for box in ("margin", "padding")},
+    "-webkit-user-select": "user-select",
+    "-webkit-background-clip": "background-clip",
+    "-webkit-text-stroke": "background-clip",  # either way, transparent letters show
+    "text-decoration-line": "text-decoration",
+    "transition-property": "transition",
+    "animation-name": "animation",
+    "flex-flow": "flex-direction",
+    "flex-grow": "flex",
+}
+_SIDES = ("top", "right", "bottom", "left")
+_KNOWN = _PROPERTIES | {*_ALIASES, "margin", "padding", "font", "background"}
+_CLASS = re.compile(r"\.((?:[\w-]|\\[^\da-fA-F])++)(?!\\)")
+_ASIDE = re.compile(r"\[[^\]]*+\]|\((?:[^()]++|\([^()]*+\))*+\)")
+_MOST_WORK = 30_000_000  # selectors times elements
+_MOST_CSS = 2_000_000
+
+_Rule = tuple[tuple[int, ...], str, Declared]  # its rank, selector and declarations
+_NORMAL, _UTILITY, _INLINE, _IMPORTANT = range(4)
+
+
+def _longhands(name: str, value: str) -> Iterator[tuple[str, str]]:
+    if name in ("margin", "padding"):
+        parts = ["auto"] if "(" in value else value.split() or ["0"]
+        parts += parts[:1] * (len(parts) == 1)
+        for side, part in zip(_SIDES, [*parts, *parts[len(parts) - 2 : 2]], strict=False):
+            yield f"{name}-{side}", part
+    elif name == "font":
+        yield "font-size", "0" if re.match(r"0(?:px)?[/ ]", value) else "medium"
+        yield "font-family", value
+    elif name == "background":
+        is_picture = "url(" in value or "gradient(" in value or "var(" in value
+        yield "background-image", value if is_picture else "none"
+        yield "background-color", "transparent" if is_picture or value == "none" else value
+    else:
+        yield _ALIASES.get(name, name), value
+
+
+def _by_importance(style: StyleDeclaration) -> tuple[Declared, Declared]:
+    both: tuple[Declared, Declared] = {}, {}
+    for name in style:
+        if name in _KNOWN:
+            both[style.important(name)].update(_longhands(name, style[name][:200].lower()))
+    return both
+
+
+@lru_cache(maxsize=2_048)
+def _inline(style: str) -> tuple[Declared, Declared]:
+    return _by_importance(StyleDeclaration.parse(style))
+
+
+def _classes_in(selector: str) -> list[str]:
+    bare = _ASIDE.sub("", selector) if "(" in selector or "[" in selector else selector
+    return [name.replace("\\", "") for name in _CLASS.findall(bare)]
+
+
+def _shows(style: StyleDeclaration) -> bool:
+    names = ("display", "visibility", "opacity", "max-height")
+    return any(style.get(name, "0") not in ("none", "hidden", "0") for name in names)
+
+
+def _applies(sheet: Element, root: Element) -> bool:
+    """A sheet in a shadow root is that root's alone."""
+    around = (box for box in sheet.ancestors if isinstance(box, Element))
+    owner = next((box for box in around if box.tag in ("template", "noscript")), root)
+    return owner == root and suits_the_screen(sheet.attr("media") or "")
+
+
+class Cascade:
+    """The declarations of each element under `root` that has any. Nothing is inherited yet."""
+
+    def __init__(self, root: Element) -> None:
+        self.is_computed = COMPUTED in root.attrs
+        self.styles: dict[Element, Declared] = {}
+        self._root = root
+        self._showing: dict[str, list[str]] = {}  # a class -> selectors that show one of its kind
+        if self.is_computed:
+            self._inline(COMPUTED, 0)
+            return
+        found = root.xpath("descendant-or-self::*/@class")
+        self._classes = set(" ".join(map(str, found)).split()) if isinstance(found, list) else set()
+        sheets = (sheet.text for sheet in root.iter_elements("style") if _applies(sheet, root))
+        self._apply("\n".join(sheets)[:_MOST_CSS])
+
+    def _apply(self, css: str) -> None:
+        ranked = list(self._guessed(css))
+        if css:
+            room = _MOST_WORK // (int(str(self._root.xpath("string(count(//*))"))) + 1)
+            ranked += islice(self._stated(css), room)
+        ranked.sort(key=lambda rule: rule[0])
+        self._match([rule for rule in ranked if rule[0][0] < _INLINE])
+        self._match([((), "[hidden]", {"display": "none"})])
+        self._inline("style", 0)
+        if important := [rule for rule in ranked if rule[0][0] > _INLINE]:
+            self._match(important)
+        self._inline("style", 1)
+
+    def _guessed(self, css: str) -> Iterator[_Rule]:
+        """The utility classes that the page's own sheets say nothing of."""
+        named = set(re.findall(r"\.([\w-]++)\s*+[{,]", css))
+        for name in self._classes - named:
+            if known := utility(name):
+                selector = f'[class~="{name}"]' if name.isascii() and '"' not in name else ""
+                yield (_UTILITY, *known[0]), selector, _inline(known[1])[0]
+
+    def _stated(self, css: str) -> Iterator[_Rule]:
+        for listed, style in rules(css):
+            both = None
+            for selector in selectors(listed):
+                names = _classes_in(selector)
+                if names and not self._classes.isdisjoint(names) and _shows(style):
+                    for name in _classes_in(re.split(r"[\s>+~]", selector)[-1]):
+                        self._showing.setdefault(name, []).append(selector)
+                if "::" in selector or not self._classes.issuperset(names):
+                    continue
+                both = both or _by_importance(style)
+                for origin, declared in zip((_NORMAL, _IMPORTANT), both, strict=True):
+                    if declared:
+                        with suppress(ValueError, RecursionError):
+                            yield (origin, *css_specificity(selector)[0]), selector, declared
+
+    def _match(self, ranked: list[_Rule]) -> None:
+        styles = self.styles
+        for _, selector, declared in ranked:
+            with suppress(ValueError, RecursionError):  # a browser skips what it cannot match
+                for element in self._root.select(selector):
+                    before = styles.get(element)
+                    styles[element] = before | declared if before else declared
+
+    def _inline(self, attribute: str, importance: int) -> None:
+        styles = self.styles
+        selector = f'[{attribute}*="important" i]' if importance else f"[{attribute}]"
+        for element in self._root.select(selector):
+            if declared := _inline(element.attr(attribute) or "")[importance]:
+                before = styles.get(element)
+                styles[element] = before | declared if before else declared
+
+    def may_show(self, element: Element) -> bool:
+        """Whether a rule waits to show `element` in another state, as `.panel.open` does."""
+        names = (element.attr("class") or "").split()
+        for selector in (each for name in names for each in self._showing.get(name, ())[:20]):
+            with suppress(ValueError, RecursionError):
+                if not element.matches(selector):
+                    return True
+        return False
