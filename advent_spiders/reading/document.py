@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import json
+import logging
 from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from itertools import accumulate
 from typing import Any
 
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.reading.invisible import RUN, kept_of, without_invisible
+
+logger = logging.getLogger(__name__)
 
 MAX_TEXT = 20_000_000
 """The most characters that one page or file may become."""
@@ -25,6 +30,18 @@ def check_length(characters: int) -> None:
             f"Its text would be over {MAX_TEXT:,} characters, the limit for one page or file.",
             "Use download to save it.",
         )
+
+
+@contextmanager
+def step(what: str, warnings: list[str]) -> Iterator[None]:
+    """A fault in one step of reading costs that step and a warning, never the file."""
+    try:
+        yield
+    except AdventError:
+        raise
+    except Exception as error:
+        logger.debug("%s could not be read", what, exc_info=True)
+        warnings.append(f"{what} could not be read properly ({type(error).__name__}).")
 
 
 def kept_fields(kind: Any) -> tuple[str, ...]:

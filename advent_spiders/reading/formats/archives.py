@@ -96,7 +96,7 @@ def _office(
     parts = {n: b"" if "/media/" in n else archive.read(n) for n in archive.namelist()}
     if b"encryption-data" in parts.get("META-INF/manifest.xml", b""):
         raise office.locked("OpenDocument")
-    usual = format == "odp" or not parts.keys().isdisjoint(_MAIN_PARTS)
+    usual = "content.xml" in parts or not parts.keys().isdisjoint(_MAIN_PARTS)
     warnings = office_parts.PREPARERS[format](parts) if usual else []
     named = format == "ods" or "xl/workbook.xml" in parts
     sheet = "".join(office_parts.sheet_names(parts)[:1]) if named else ""

@@ -9,6 +9,7 @@ import anydoc
 
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.reading.document import Document, check_length
+from advent_spiders.reading.formats.office_code import with_listings
 from advent_spiders.reading.markdown.links import resolve_links, strip_links
 from advent_spiders.reading.markdown.outline import heading_anchors
 
@@ -72,6 +73,7 @@ def read_office(
     if heading and not text.startswith("## "):
         text = f"## {heading}\n\n{text}"
     text = (resolve_links(text, url) if include_links else strip_links(text)).strip("\n")
+    text = with_listings(text)
     document = Document(text, kind, anchors=heading_anchors(text))
     if not text:
         document.warnings.append(f"The {name} file has no text: it is empty, or only pictures.")

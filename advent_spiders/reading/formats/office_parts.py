@@ -8,23 +8,21 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from copy import copy
 from html import escape
 from itertools import pairwise
 
 from lxml import etree
 
-from advent_spiders.reading.document import check_length
+from advent_spiders.reading.document import check_length, step
+from advent_spiders.reading.formats import open_document
 from advent_spiders.reading.formats.office import check_cells
-from advent_spiders.reading.formats.xml import parse_xml
+from advent_spiders.reading.formats.office_code import mark_slide_code, mark_word_code
+from advent_spiders.reading.formats.office_xml import Parts, attribute, edited, inherited, root_of
 from advent_spiders.reading.html.tree import Element
 
-Parts = dict[str, bytes]
-
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-_ODF = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
 _RAISED = dict(zip("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻", strict=True))
 _INLINE = re.compile(rb"<is><t[^<>]*+>([^<&]*+)")
 _SHARED = re.compile(rb"""t\s*=\s*["']s["'][^<>]*+>\s*+<(?:\w+:)?v\b[^<>]*+>\s*+(\d{1,9})""")
@@ -33,35 +31,17 @@ _ROW_END = re.compile(rb"</(?:\w+:)?row>")
 _SHEET_CELLS = 300_000
 """The converter gives up on a sheet of about 500,000."""
 _UNCALCULATED = re.compile(rb"</f>(?:</c>|<v ?/>|<v></v>)")
-_TITLE = (
+_SHAPE = (
     '<sp xmlns="{}" xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main"><nvSpPr>'
-    '<cNvPr id="0" name=""/><cNvSpPr/><nvPr><ph type="title"/></nvPr></nvSpPr>'
+    '<cNvPr id="0" name=""/><cNvSpPr/><nvPr>{}</nvPr></nvSpPr>'
     "<txBody><a:p><a:r><a:t>{}</a:t></a:r></a:p></txBody></sp>"
 )
-
-
-def root_of(parts: Parts, name: str) -> Element:
-    root = parse_xml(parts[name], recover=False)
-    if root is None:
-        raise ValueError(f"{name} is not XML")
-    return root
-
-
-@contextmanager
-def _edited(parts: Parts, name: str) -> Iterator[Element]:
-    yield (root := root_of(parts, name))
-    parts[name] = etree.tostring(root, encoding="utf-8")
 
 
 def _words(element: Element) -> str:
     lines = element.findall(".//{*}p") or [element]
     texts = ("".join(part.text or " " for part in p.iter("{*}t", "{*}br", "{*}tab")) for p in lines)
     return " ".join(" ".join(texts).split())
-
-
-def _attribute(element: Element, name: str) -> str:
-    """One that has a namespace, which differs between the standard's editions."""
-    return next((str(v) for k, v in element.items() if str(k).endswith("}" + name)), "")
 
 
 def _related(parts: Parts, name: str) -> dict[str, str]:
@@ -90,29 +70,48 @@ def _say(run: Element, text: str) -> None:
     said.text = text
 
 
+def _number_by_style(root: Element, styles: dict[str, Element]) -> None:
+    """The converter takes a style's list, but its level only where the list names the style."""
+    for named in root.iterfind(".//{*}pPr/{*}pStyle"):
+        name = attribute(named, "val")
+        found = [inherited(styles, name, "{*}pPr/{*}numPr/{*}" + n) for n in ("ilvl", "numId")]
+        if None not in found and named.find("../{*}numPr") is None:
+            named.addnext(numbering := etree.Element(str(named.tag).replace("pStyle", "numPr")))
+            numbering.extend(copy(each) for each in found if each is not None)
+
+
 def _word(parts: Parts) -> list[str]:
     listed = root_of(parts, "word/comments.xml") if "word/comments.xml" in parts else ()
-    comments = {_attribute(comment, "id"): _words(comment) for comment in listed}
+    comments = {attribute(comment, "id"): _words(comment) for comment in listed}
     related = _related(parts, "word/document.xml")
-    with _edited(parts, "word/document.xml") as root:
+    warnings: list[str] = []
+    with edited(parts, "word/document.xml") as root:
         for mark in list(root.iterfind(".//{*}r/{*}rPr/{*}*")):
-            name, value = str(mark.tag).rpartition("}")[2], _attribute(mark, "val")
+            name, value = str(mark.tag).rpartition("}")[2], attribute(mark, "val")
             run = next(mark.iterancestors("{*}r"), None)
             if run is not None and name == "vertAlign" and value == "superscript":
                 _raise(run)
             elif run is not None and name == "vanish" and value not in ("0", "false", "off"):
                 etree.strip_elements(run, "{*}t")
+        with step("Its styles", warnings):
+            sheet = root_of(parts, "word/styles.xml") if "word/styles.xml" in parts else ()
+            styles = {attribute(style, "styleId"): style for style in sheet}
+            _number_by_style(root, styles)
+            mark_word_code(root, styles)
         for run in root.iterfind(".//{*}r[{*}commentReference]"):
-            if text := comments.pop(_attribute(run.findall("{*}commentReference")[0], "id"), ""):
+            if text := comments.pop(attribute(run.findall("{*}commentReference")[0], "id"), ""):
                 _say(run, f" [Comment: {text}]")
         for tag, label in (("{*}headerReference", "Header"), ("{*}footerReference", "Footer")):
-            names = dict.fromkeys(related.get(_attribute(r, "id")) for r in root.iter(tag))
+            names = dict.fromkeys(related.get(attribute(r, "id")) for r in root.iter(tag))
             for text in dict.fromkeys(_words(root_of(parts, name)) for name in names if name):
                 if re.sub(r"(?i)page|of|[第页共\d\W]", "", text):
                     paragraph = etree.SubElement(root.findall("{*}body")[0], _W + "p")
                     _say(etree.SubElement(paragraph, _W + "r"), f"{label}: {text}")
-        changed = root.find(".//{*}ins") is not None or root.find(".//{*}del") is not None
-    return ["The document has tracked changes; it is shown with all of them accepted."] * changed
+        if root.find(".//{*}ins") is not None or root.find(".//{*}del") is not None:
+            warnings.append(
+                "The document has tracked changes; it is shown with all of them accepted."
+            )
+    return warnings
 
 
 def _place(shape: Element) -> tuple[int, int]:
@@ -121,7 +120,7 @@ def _place(shape: Element) -> tuple[int, int]:
     return (0, 0) if corner is None else (int(corner.get("y", 0)), int(corner.get("x", 0)))
 
 
-def _slide(root: Element, number: int) -> None:
+def _slide(root: Element, number: int, comments: list[str]) -> None:
     for run in root.iterfind(".//{*}r/{*}rPr[@baseline]/.."):
         if re.match(r"[1-9]", run.findall("{*}rPr")[0].get("baseline", "")):
             _raise(run)
@@ -134,26 +133,37 @@ def _slide(root: Element, number: int) -> None:
             shapes.remove(shape)
             tree.remove(shape)
             break
-    tree.insert(0, etree.fromstring(_TITLE.format(etree.QName(tree).namespace, escape(title))))
+    space = etree.QName(tree).namespace
+    tree.insert(0, etree.fromstring(_SHAPE.format(space, '<ph type="title"/>', escape(title))))
     tree.extend(sorted(shapes, key=_place))
+    for text in comments:
+        tree.append(etree.fromstring(_SHAPE.format(space, "", escape(f"[Comment: {text}]"))))
 
 
 def _powerpoint(parts: Parts) -> list[str]:
     related = _related(parts, "ppt/presentation.xml")
     listed = root_of(parts, "ppt/presentation.xml").iter("{*}sldId")
-    names = [related.get(_attribute(slide, "id"), "") for slide in listed]
+    names = [related.get(attribute(slide, "id"), "") for slide in listed]
     if len(set(filter(None, names))) < len(list(filter(None, names))):
         raise ValueError("a slide is listed twice")
+    warnings = [f"The deck lacks its slide {n}." for n, name in enumerate(names, 1) if not name]
     for number, name in enumerate(names, 1):
         if not name:
             continue
-        with _edited(parts, name) as root:
-            _slide(root, number)
-        for notes in (path for path in _related(parts, name).values() if "notesSlide" in path):
-            with _edited(parts, notes) as root:
+        paths, comments = _related(parts, name).values(), list[str]()
+        with step(f"The comments on slide {number}", warnings):
+            for listing in (root_of(parts, path) for path in paths if "/comments/" in path):
+                comments += (each.text or "" for each in listing.iterfind("{*}cm/{*}text"))
+                comments += map(_words, listing.iter("{*}txBody"))
+        with edited(parts, name) as root:
+            with step(f"The code on slide {number}", warnings):
+                mark_slide_code(root)
+            _slide(root, number, comments)
+        for notes in (path for path in paths if "notesSlide" in path):
+            with edited(parts, notes) as root:
                 for text in root.findall(".//{*}ph[@type='body']/../../..//{*}t")[:1]:
                     text.text = f"Notes: {text.text or ''}"
-    return [f"The deck lacks its slide {n}." for n, name in enumerate(names, 1) if not name][:20]
+    return warnings[:20]
 
 
 def _cells(sheet: bytes) -> int:
@@ -168,9 +178,9 @@ def _divide(parts: Parts, key: str, name: str) -> None:
     top, bottom = whole[: ends[0]], whole[ends[-1] :]
     cuts = pairwise([*ends[:-1:step], ends[-1]])
     parts[name], *rest = (top + whole[start:stop] + bottom for start, stop in cuts)
-    with _edited(parts, "xl/workbook.xml") as book, _edited(parts, listing) as relations:
+    with edited(parts, "xl/workbook.xml") as book, edited(parts, listing) as relations:
         relation = next(each for each in relations if each.get("Id") == key)
-        for sheet in [each for each in book.iter("{*}sheet") if _attribute(each, "id") == key]:
+        for sheet in [each for each in book.iter("{*}sheet") if attribute(each, "id") == key]:
             for number, piece in reversed(list(enumerate(rest, 2))):
                 parts[path := f"{name}.{number}.xml"] = piece
                 relation.addnext(link := copy(relation))
@@ -206,7 +216,7 @@ def sheet_names(parts: Parts, hidden: bool = False) -> list[str]:
         ]
     else:
         tables = root_of(parts, "content.xml").iterfind(".//{*}spreadsheet/{*}table")
-        names = [_attribute(table, "name") for table in tables]
+        names = [attribute(table, "name") for table in tables]
     return [" ".join(name.split())[:100] for name in names]
 
 
@@ -229,19 +239,11 @@ def _excel(parts: Parts) -> list[str]:
     return warnings
 
 
-def _open_slides(parts: Parts) -> list[str]:
-    with _edited(parts, "content.xml") as root:
-        for number, page in enumerate(root.iterfind(".//{*}presentation/{*}page"), 1):
-            page.insert(0, frame := etree.Element(_ODF % "drawing" + "frame"))
-            frame.set(_ODF % "presentation" + "class", "title")
-            box = etree.SubElement(frame, _ODF % "drawing" + "text-box")
-            etree.SubElement(box, _ODF % "text" + "p").text = f"Slide {number}"
-    return []
-
-
 PREPARERS: dict[str, Callable[[Parts], list[str]]] = {
     "docx": _word,
     "pptx": _powerpoint,
     "xlsx": _excel,
-    "odp": _open_slides,
+    "odt": open_document.prepare_text,
+    "odp": open_document.prepare_text,
+    "ods": open_document.prepare_sheets,
 }

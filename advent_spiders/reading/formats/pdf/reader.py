@@ -11,7 +11,7 @@ import pypdfium2.raw as pdfium
 
 from advent_spiders.errors import AdventError, Code, invalid
 from advent_spiders.reading.dates import iso_day
-from advent_spiders.reading.document import Document, check_length
+from advent_spiders.reading.document import Document, check_length, step
 from advent_spiders.reading.formats.pdf import layout, tables
 from advent_spiders.reading.formats.pdf.drawing import Drawing
 from advent_spiders.reading.formats.pdf.layout import Box, Line, Word
@@ -21,6 +21,7 @@ from advent_spiders.reading.html.tables import pipe_table
 MAX_PAGES = 2_000
 _BLANK = "have no text (scanned, blank or damaged)"
 _GARBLED = "use a font that does not say which letters it shows, so their text may be noise"
+_UNTABLED = "could not be searched for tables, so any stand as plain lines"
 _PICTURE = "are mostly picture, whose words are missing or were guessed by OCR"
 
 
@@ -39,8 +40,8 @@ def _open(body: bytes) -> Any:
         raise AdventError(Code.UNSUPPORTED, "The PDF is damaged or cut short.") from None
 
 
-def _lines(rows: list[list[Word]], grids: list[list[Box]]) -> list[Line]:
-    """The page's lines, with each table standing where its first word was drawn."""
+def _lines(rows: list[list[Word]], grids: list[list[Box]] | None) -> list[Line]:
+    """The page's lines, with each table where its first word was drawn. No `grids`, no tables."""
     owner: dict[int, Line] = {}
 
     def take(table: tables.Table) -> Line:
@@ -56,10 +57,10 @@ def _lines(rows: list[list[Word]], grids: list[list[Box]]) -> list[Line]:
         return [word for word in row if id(word) not in owner] if owner else row
 
     walls = []
-    for cells in grids:
+    for cells in grids or ():
         if table := tables.ruled(cells, [word for row in rows for word in free(row)]):
             walls.append(take(table))
-    for table in tables.spaced(list(filter(None, map(free, rows))), walls):
+    for table in () if grids is None else tables.spaced(list(filter(None, map(free, rows))), walls):
         take(table)
     lines: dict[int, Line] = {}
     for row in rows:
@@ -73,16 +74,16 @@ def _lines(rows: list[list[Word]], grids: list[list[Box]]) -> list[Line]:
 
 def _page(pdf: Any, number: int) -> tuple[list[Line], str]:
     """A page's lines, and the reason to doubt them, if any."""
-    try:
-        with closing(pdf[number]) as page:
-            text = PageText(page, pdf.formenv)
-            if not text.lines:
-                return [], _BLANK
+    with step("A page", []), closing(pdf[number]) as page:
+        text = PageText(page, pdf.formenv)
+        if not text.lines:
+            return [], _BLANK
+        with step("Tables", []):
             drawing = Drawing(page)
             doubt = _GARBLED if text.garbled else _PICTURE if drawing.pictured > 0.5 else ""
             return _lines(text.lines, drawing.grids(text.quarters)), doubt
-    except pypdfium2.PdfiumError:
-        return [], _BLANK
+        return _lines(text.lines, None), _UNTABLED
+    return [], _BLANK
 
 
 def _stated(pdf: Any, key: str) -> str:

@@ -66,6 +66,10 @@ def _join_wrapped(rows: list[Row]) -> list[Row]:
         step = min(word.y for cell in above for word in cell) - first.y
         clash = any(a and _numeric(b) and _numeric(a[-1:]) for a, b in zip(above, row, strict=True))
         goes_on = first.text[0].islower() or first.text[0] == "("
+        # Beside a block that is half a line out of step, a label and its value start a row.
+        under = [a[-1] for a, b in zip(above, row, strict=True) if a and b]
+        is_pair = len(under) == sum(map(bool, row)) > 1 and not goes_on and step < 0.8 * first.size
+        clash = clash or is_pair or (bool(row[0] and above[0]) and above[0][-1].text[-1] in ":：")
         # A label may wrap before its figures, after them, or on both sides.
         label_above = (
             not any(above[1:]) and (goes_on or not row[0]) and above[0][-1].text[-1] != ":"
@@ -116,7 +120,7 @@ def ruled(cells: list[Box], words: list[Word]) -> Table | None:
     for left, bottom, right, top in cells:
         down = range(bisect_right(tops, 1 - top) - 1, bisect_right(tops, -bottom - 1))
         across = range(bisect_right(lefts, left + 1) - 1, bisect_right(lefts, right - 1))
-        owner |= dict.fromkeys(itertools.product(down, across), (down[0], across[0]))
+        owner |= dict.fromkeys(itertools.product(down, across), (down.start, across.start))
     floor, wall = min(cell[1] for cell in cells), max(cell[2] for cell in cells)
     rows: list[Row] = [[[] for _ in lefts] for _ in tops]
     for word in words:

@@ -24,6 +24,14 @@ _RAISED = dict(zip("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻�
 _FIGURE = re.compile(r"[-+−–]?[0-9]+")
 _ALEF_LAM = re.compile("[\u0622\u0623\u0625\u0627]\u0644")
 _MAY_MISLEAD = re.compile("[0-9\u0644]")
+_MARKS = dict(
+    zip(
+        "`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛",
+        "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
+        strict=True,
+    )
+)
+_ACCENT = re.compile(rf"[{re.escape(''.join(_MARKS))}]")
 _PASSWORD_FIELD = 1 << 13
 
 
@@ -48,6 +56,9 @@ class PageText:
             angles = (pdfium.FPDFText_GetCharAngle(self._raw, self._index(at)) for at in sample)
             turns = Counter(round(angle * 2 / math.pi) % 4 for angle in angles)
             self.quarters = max(turns, key=turns.__getitem__, default=0)
+            if _ACCENT.search(self._text):
+                self._text = self._with_accents()
+                found = list(_WORD.finditer(self._text))
             self.garbled = self._garbled(found)
             self._gather(found)
         for word in _filled_in(page, forms, self.quarters):
@@ -63,6 +74,25 @@ class PageText:
         pdfium.FPDFText_GetLooseCharBox(self._raw, self._index(offset), rect)
         box = rect.left, rect.bottom, rect.right, rect.top
         return turned(box, self.quarters) if self.quarters else box
+
+    def _with_accents(self) -> str:
+        """TeX draws an accent and its letter apart, one over the other. NULs keep the offsets."""
+        letters = list(self._text)
+        for found in _ACCENT.finditer(self._text):
+            left, _, right, _ = self._box(at := found.start())
+            for place in (at + 1, at - 1, at + 2, at - 2, at + 3, at - 3):
+                first, last = sorted((at, place))
+                if not 0 <= place < len(letters) or self._text[first + 1 : last].strip():
+                    continue
+                if not letters[place].isalpha() or letters[place] in _MARKS:
+                    continue
+                box, base = self._box(place), letters[place].replace("ı", "i")
+                whole = unicodedata.normalize("NFC", base + _MARKS[found[0]])
+                if box[0] < (left + right) / 2 < box[2] and len(whole) == 1:
+                    letters[first : last + 1] = "\0" * (last - first + 1)
+                    letters[place] = whole
+                    break
+        return "".join(letters)
 
     def _size(self, offset: int) -> float:
         index, matrix = self._index(offset), pdfium.FS_MATRIX()
