@@ -13,6 +13,7 @@ from advent_spiders.reading.html import metadata
 from advent_spiders.reading.html.embeds import assemble
 from advent_spiders.reading.html.formulas import mark_formulas
 from advent_spiders.reading.html.parsing import parse
+from advent_spiders.reading.html.pictures import mark_pictures
 from advent_spiders.reading.html.to_markdown import Writer
 from advent_spiders.reading.html.tree import Element, empty_all, text_of
 from advent_spiders.reading.html.visibility import remove_unseen
@@ -63,6 +64,7 @@ class Tree:
         assemble(content, self.html)
         mark_formulas(content, self.html)
         remove_unseen(content, whole_page=False)
+        mark_pictures(content)
         heading = etree.Element("h1")
         heading.text = title
         writer = Writer(self.base_url, include_links)

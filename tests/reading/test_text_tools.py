@@ -15,7 +15,7 @@ from advent_spiders.reading.retrieval.terms import terms
     ("markdown", "expected"),
     [
         ('[a](http://e.org/x_(y) "T") and [b [1]](<c d>)', "a and b [1]"),
-        ("[![Build](b.svg)](ci) ![](x.png)", "![Build]() "),
+        ("[![Build](b.svg)](ci) ![](x.png)", "![Build]() ![]()"),
         ("[a][r] [R] [x][y] a[0]\n\n[r]: http://e.org\n", "a R [x][y] a[0]\n\n"),
         ("`f[0](x)`\n\n```\n[a](b)\n```\n[c](d)", "`f[0](x)`\n\n```\n[a](b)\n```\nc"),
         ("\\[a](b) [^1]\n\n[^1]: See/also", "\\[a](b) [^1]\n\n[^1]: See/also"),

@@ -1,10 +1,11 @@
-"""Which pictures' descriptions add something to an article."""
+"""Which pictures, and which of their descriptions, add something to an article."""
 
 from __future__ import annotations
 
 import re
 from itertools import islice
 
+from advent_spiders.reading.html.pictures import PICTURE, is_content
 from advent_spiders.reading.html.tree import Element, raw_text
 
 _WORD = re.compile(r"[\u3400-\u9fff]{2}|\w+")
@@ -30,15 +31,20 @@ def _illustrates(image: Element) -> bool:
     return False
 
 
-def hush_pictures(elements: list[Element]) -> None:
-    """Take away descriptions, which no reader sees, where they label a card or repeat the text."""
-    images = [image for element in elements for image in element.iter("img") if image.get("alt")]
+def choose_pictures(elements: list[Element]) -> None:
+    """Mark those that illustrate. Take away descriptions that label a card or repeat the text."""
+    images = [image for element in elements for image in element.iter("img")][:_MOST_PICTURES]
     text = " ".join(map(raw_text, elements)) if images else ""
-    if len("".join(text.split(None, _LEAST_TEXT))) < _LEAST_TEXT:
+    is_scant = len("".join(text.split(None, _LEAST_TEXT))) < _LEAST_TEXT
+    for image in images:
+        is_figure = next(image.iterancestors("figure"), None) is not None
+        if (is_scant or is_figure or _illustrates(image)) and is_content(image):
+            image.set(PICTURE, "")
+    if is_scant:
         return
     text = text[:_MOST_SEARCHED].lower()
-    for image in images[:_MOST_PICTURES]:
-        if not _stands_for_a_word(image):
+    for image in images:
+        if image.get("alt") and not _stands_for_a_word(image):
             words = _WORD.findall(image.get("alt", "")[:300].lower())
             tells = len(words) >= _LEAST_WORDS and _illustrates(image)
             if not tells or 2 * sum(word in text for word in words) > len(words) + 1:

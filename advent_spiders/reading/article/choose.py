@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import deepcopy
 from itertools import islice, pairwise
 
 from advent_spiders.reading.article import model
@@ -94,6 +95,16 @@ def _silence(element: Element, holders: set[Element]) -> None:
             empty(child)
 
 
+def _bring_up(price: list[Node], headline: Node, kept: list[Node]) -> None:
+    """A price that stands beside the name may come after all the prose in the markup."""
+    between = (node.own for node in kept if headline.end <= node.index < price[0].index)
+    if sum(between) > _LEAST_TEXT:
+        for node in reversed(price):
+            headline.element.addnext(line := deepcopy(node.element))
+            line.tag, line.tail = "p", None
+            _take_out(node)
+
+
 def choose(draft: Draft) -> Element:
     """Empty what is not content, and give the element that holds the rest."""
     nodes, verdicts = draft.nodes, draft.verdicts
@@ -102,8 +113,8 @@ def choose(draft: Draft) -> Element:
     kept = kept or [node for node in nodes if node.own and not verdicts[node.index]]
     if not kept:
         return nodes[0].element
-    if sum(node.own for node in kept) < _LEAST_TEXT:
-        kept = sorted([*kept, *_frames(draft)], key=lambda node: node.index)
+    frames = _frames(draft) if sum(node.own for node in kept) < _LEAST_TEXT else []
+    kept = sorted({*kept, *frames, *draft.spared}, key=lambda node: node.index)
     holders: set[Node] = set()
     for node in kept:
         while node not in holders:
@@ -127,4 +138,6 @@ def choose(draft: Draft) -> Element:
         ):
             _take_out(node)
             index = node.end
+    if draft.headline and draft.price:
+        _bring_up(draft.price, draft.headline, kept)
     return top.element

@@ -9,7 +9,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from advent_spiders.reading.article import products, trimming
+from advent_spiders.reading.article import products, spared, trimming
 from advent_spiders.reading.article.boilerplate import Reason, find_boilerplate, is_main, reason_for
 from advent_spiders.reading.article.features import Draft
 from advent_spiders.reading.article.measure import (
@@ -22,6 +22,7 @@ from advent_spiders.reading.article.measure import (
     measure,
 )
 from advent_spiders.reading.article.page_kinds import PageKind
+from advent_spiders.reading.article.spared import squeezed
 from advent_spiders.reading.article.trafilatura_text import kept_text
 from advent_spiders.reading.dates import iso_day
 from advent_spiders.reading.html.class_names import is_marked_content
@@ -54,10 +55,7 @@ class Clues:
     url: str
     is_paper: bool  # a scholarly one, of which the model has seen too few
     entries: list[Element]  # the headings and signatures of its API entries
-
-
-def _squeezed(text: str) -> str:
-    return "".join(text.split())
+    price: str  # as stated for machines
 
 
 class _Page:
@@ -126,7 +124,7 @@ class _Page:
     def discount_rejected(self) -> None:
         kept = kept_text(self.nodes[0].element)
         for node in self.under(self.top):
-            if node.own and node.tag != "pre" and _squeezed(node.words)[:40] not in kept:
+            if node.own and node.tag != "pre" and squeezed(node.words)[:40] not in kept:
                 node.own_prose *= _REJECTED
 
     def fit(self, node: Node) -> float:
@@ -136,9 +134,9 @@ class _Page:
     def best(self) -> Node:
         add_up(self.nodes)
         inner = self.under(self.top)
-        opening = _squeezed(self.clues.summary)[:30]
+        opening = squeezed(self.clues.summary)[:30]
         leads = (n for n in inner if n.own > 40 and n is not self.headline and len(opening) >= 20)
-        lead = next((node for node in leads if opening in _squeezed(node.words[:200])), None)
+        lead = next((node for node in leads if opening in squeezed(node.words[:200])), None)
 
         def score(node: Node) -> float:
             if node.tag in _PARTS and node.prose < 0.9 * self.top.prose:
@@ -263,6 +261,21 @@ class _Page:
             for node in (headline, *self.introduction(headline, best)):
                 self.mark(node, Reason.KEPT)
 
+    def spare(self, best: Node) -> tuple[list[Node], list[Node]]:
+        """Keep what carries the meaning. Gives all of it, and the price alone."""
+        nodes, headline, clues = self.nodes, self.headline, self.clues
+        found, price = spared.notes(nodes, self.verdicts), []
+        if headline and clues.kind is PageKind.PRODUCT:
+            price = products.price_tag(nodes, headline, clues.price)
+            found += (headline, *price)
+        elif headline and not self.verdicts[headline.index]:
+            found += spared.standfirst(nodes, headline, best, clues.summary)
+        if clues.kind is PageKind.OTHER and not clues.dated:
+            found += spared.link_cards(nodes, best)
+        for node in found:
+            self.mark(node, Reason.KEPT)
+        return [inner for node in found for inner in self.under(node) if inner.own], price
+
     def choose(self) -> Node:
         self.read_marks()
         self.discount_teasers()
@@ -328,6 +341,7 @@ def draft_content(body: Element, clues: Clues) -> Draft:
     for node, size, links, undiscounted in sizes:
         node.own, node.own_links, node.own_prose = size, links, undiscounted
     add_up(nodes)
+    sure, price = page.spare(best)
     facts = (clues.dated, page.marked, page.top.index, headline, best is not prose)
     return Draft(
         *(nodes, page.verdicts, weights, page.flow, best, headline),
@@ -339,5 +353,7 @@ def draft_content(body: Element, clues: Clues) -> Draft:
         is_settled=clues.is_paper
         or kind is PageKind.FORUM
         or (clues.dated and bool(page.marked) and own > _SHORT_ARTICLE),
+        spared=sure,
+        price=price,
         mostly_comments=own < _SHORT_ARTICLE and comments > 2 * own,
     )

@@ -66,6 +66,8 @@ class Draft:
     is_dated: bool
     is_story: bool
     is_settled: bool  # by its markup, so that the model has nothing to add
+    spared: list[Node]  # not the model's to drop
+    price: list[Node]
 
 
 def _log(size: float) -> int:

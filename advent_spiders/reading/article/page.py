@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from lxml import etree
 
-from advent_spiders.reading.article.alt_text import hush_pictures
+from advent_spiders.reading.article.alt_text import choose_pictures
 from advent_spiders.reading.article.boilerplate import empty_large_menus
 from advent_spiders.reading.article.choose import choose
 from advent_spiders.reading.article.draft import Clues, draft_content, manual_content
 from advent_spiders.reading.article.page_kinds import PageKind, kind_of
+from advent_spiders.reading.article.products import stated_price
 from advent_spiders.reading.article.threads import thread_content
 from advent_spiders.reading.document import Document
 from advent_spiders.reading.html import metadata
+from advent_spiders.reading.html.boxes import label_boxes
 from advent_spiders.reading.html.embeds import assemble
 from advent_spiders.reading.html.formulas import mark_formulas
 from advent_spiders.reading.html.manuals import mark_entries
@@ -50,10 +52,12 @@ def _links(root: Element, base_url: str, followable: bool) -> list[tuple[str, st
 def _article(body: Element, clues: Clues) -> list[Element]:
     if clues.entries:
         return [manual_content(body, clues)]
-    if clues.kind is PageKind.FORUM and (posts := thread_content(body, clues.headline)):
+    if clues.kind is PageKind.FORUM and (
+        posts := thread_content(body, clues.headline, clues.summary)
+    ):
         return posts
     draft = draft_content(body, clues)
-    if draft.mostly_comments and (posts := thread_content(body, clues.headline)):
+    if draft.mostly_comments and (posts := thread_content(body, clues.headline, clues.summary)):
         return posts
     return [choose(draft)]
 
@@ -102,10 +106,13 @@ def read_page(
             # WordPress dates its standing pages too.
             dated = bool(document.date) and "page" not in body.get("class", "").split()
             kind = PageKind.OTHER if entries else kind
-            clues = Clues(headline, summary, kind, dated, url, "citation_title" in meta, entries)
+            is_paper, price = "citation_title" in meta, stated_price(meta, facts)
+            clues = Clues(headline, summary, kind, dated, url, is_paper, entries, price)
             elements = _article(body, clues)
             if not include_links:
-                hush_pictures(elements)
+                choose_pictures(elements)
+        for element in () if entries else elements:
+            label_boxes(element)
         writer = Writer(base_url, include_links)
         document.text, document.anchors = writer.write(elements), writer.anchors
     return document

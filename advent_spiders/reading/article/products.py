@@ -7,13 +7,18 @@ from collections.abc import Iterator
 
 from advent_spiders.reading.article.measure import Node, look
 from advent_spiders.reading.html.class_names import class_words, names_in
+from advent_spiders.reading.html.metadata import Facts
+from advent_spiders.reading.html.tree import HEADINGS
 
 PRICE = re.compile(r"(?:[$€£¥￥₹]|\b(?:USD|EUR|GBP|CHF|Rs\.?)) ?\d|\d ?(?:[€元円₽]|zł|kr\b|EUR)")
 _AMOUNT = re.compile(r"\d[.,]\d\d\b|\d[., ]\d{3}\b")  # in whatever currency
 _REVIEWS = re.compile(r"\breview\b|\btestimonials?\b|\b(?:up|cross) ?sells?\b")
 _ESSENTIAL = re.compile(r"\bproduct\b.* (?:description|specs|specifications?)\b")
-_LARGEST_CARD = 600
+_FIGURE = re.compile(r"\d+(?:[., ]\d{3})*(?:[.,]\d\d?)?")
+_STATED_PRICES = ("product:price:amount", "og:price:amount", "price")
+_LARGEST_CARD, _LARGEST_TAG = 600, 120
 _LEAST_ESSENTIAL = 60
+_REACH = 100  # blocks
 
 
 def _is_card(node: Node) -> bool:
@@ -47,6 +52,61 @@ def other_products(nodes: list[Node], headline: Node) -> Iterator[Node]:
 def shows_a_price(nodes: list[Node]) -> bool:
     short = (node.words for node in nodes if 0 < node.own < 100)
     return any(PRICE.search(words) or _AMOUNT.search(words) for words in short)
+
+
+def stated_price(meta: dict[str, list[str]], facts: list[Facts]) -> str:
+    """What the page tells machines that its product costs."""
+    offers: list[object] = [
+        f.get("offers") for f in facts if "product" in str(f.get("@type")).lower()
+    ]
+    offers = [each[0] if isinstance(each, list) and each else each for each in offers]
+    prices = [o.get("price") or o.get("lowPrice") for o in offers if isinstance(o, dict)]
+    prices += (meta[name][0] for name in _STATED_PRICES if name in meta)
+    return next((str(price)[:20] for price in prices if price), "")
+
+
+def _amounts(text: str) -> set[str]:
+    return {re.sub(r"[.,]0?0$|(?<=[.,]\d)0$|\D", "", found) for found in _FIGURE.findall(text)}
+
+
+def _priced_cards(tags: list[Node], headline: Node) -> set[Node]:
+    """The tags that stand in a row of like boxes, each with a title or a picture of its own."""
+    rows: dict[tuple[Node | None, str, str], dict[Node, list[Node]]] = {}
+    for tag in tags:
+        box = tag.parent
+        while box and box.text < _LARGEST_CARD and not box.holds(headline):
+            rows.setdefault(look(box), {}).setdefault(box, []).append(tag)
+            box = box.parent
+    return {
+        tag
+        for row in rows.values()
+        if sum(next(b.element.iter("img", *HEADINGS), None) is not None for b in row) > 1
+        for inner in row.values()
+        for tag in inner
+    }
+
+
+def price_tag(nodes: list[Node], headline: Node, stated: str) -> list[Node]:
+    """The lines that show the product's price, with the former one and the saving beside it."""
+    blocks = [n for n in nodes if n.own]
+    top = sum(n.index < headline.index for n in blocks)
+    # A shop's banner and its basket come before the name.
+    away = {
+        node: max(place - top, 4 * (top - place))
+        for place, node in enumerate(blocks)
+        if node.own < _LARGEST_TAG and 2 * node.own_links < node.own and not node.holds(headline)
+        if PRICE.search(node.words) or _FIGURE.fullmatch(node.words)
+    }
+    tags = sorted(away.keys() - _priced_cards(list(away), headline), key=away.__getitem__)
+    wanted = _amounts(stated)
+    same = (n for n in tags if wanted & _amounts(n.words))
+    near = (n for n in tags if away[n] < _REACH and PRICE.search(n.words))
+    if not (box := next(same, None) or next(near, None)):
+        return []
+    tag = box
+    while (up := box.parent) and up.text < _LARGEST_TAG and not up.holds(headline):
+        box = up
+    return [n for n in nodes[box.index : box.end] if n is tag or PRICE.search(n.words)]
 
 
 def sells_only(cards: list[Node], nodes: list[Node]) -> bool:

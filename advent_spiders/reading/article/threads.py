@@ -12,6 +12,7 @@ from lxml import etree
 from advent_spiders.reading.article.boilerplate import boilerplate_kind
 from advent_spiders.reading.article.bylines import bylines, have_own_titles
 from advent_spiders.reading.article.measure import Node, measure
+from advent_spiders.reading.article.spared import squeezed
 from advent_spiders.reading.html.class_names import class_words, is_marked_content, names_in
 from advent_spiders.reading.html.tree import Element, become, empty_all, text_of
 
@@ -121,24 +122,44 @@ def _repeated_bodies(nodes: list[Node]) -> Iterator[list[Node]]:
             yield group
 
 
-def _opening_post(nodes: list[Node], headline: Element | None, first: Node) -> list[Element]:
+def _is_written(node: Node) -> bool:
+    """Whether a box is all paragraphs, whatever it is called."""
+    is_prose = node.prose > max(0.6 * node.text, _LEAST_OPENING) and node.link_share < 0.2
+    is_titled = node.element.find(".//h1") is not None
+    return is_prose and not is_titled and node.tag not in ("nav", "footer", "dialog")
+
+
+def _opening_post(
+    nodes: list[Node], headline: Element | None, first: Node, summary: str
+) -> list[Element]:
     """The question, on sites that mark it up differently from the replies."""
+    opening = squeezed(summary)[:30]
+    if headline is None or squeezed(text_of(headline))[:30] in opening:
+        opening = ""
     index = next((node.end for node in nodes if node.element is headline), 1)
     between: list[Node] = []
+    # The page's description quotes it, unless that is the first of the posts.
+    quoted = (n for n in nodes[index : first.end] if opening and opening in squeezed(n.words))
+    lead = next(quoted, None)
+    is_first = lead is not None and first.holds(lead)
     while index < first.index:
         node = nodes[index]
         index += 1
         if node.holds(first):
             continue
         names = ",".join((class_words(node.element), *names_in(node.element.get("id", ""))))
-        if boilerplate_kind(node.element) or _NOTICE.search(names):
+        kind = boilerplate_kind(node.element)
+        is_own = headline is not None and not is_first and _is_written(node)
+        is_own = (is_own and not _NOT_A_POST.search(kind)) or bool(lead and node.holds(lead))
+        is_notice = _NOTICE.search(names) and not (lead and node.holds(lead))
+        if (kind and not is_own) or (is_notice and node.element.find(".//time") is None):
             index = node.end
         else:
             between.append(node)
     total = sum(node.own_prose for node in between if node.own > _LEAST_OPENING / 2)
     # Without a headline to start from, a few lines may be the site's own.
     if total < _LEAST_OPENING * (4 if headline is None else 1):
-        return []
+        return [lead.element] if lead in between else []
     return [max(reversed(between), key=lambda node: node.prose / (node.text + total)).element]
 
 
@@ -202,14 +223,14 @@ def _signed_posts(nodes: list[Node]) -> tuple[list[Node], list[str]]:
     return [], []
 
 
-def thread_content(body: Element, headline: Element | None) -> list[Element]:
+def thread_content(body: Element, headline: Element | None, summary: str) -> list[Element]:
     """A thread's title and its posts, each under a heading; nothing if the page is not one."""
     nodes = measure(body)
     posts, signed = _signed_posts(nodes)
     if not posts:
         return []
 
-    elements = _opening_post(nodes, headline, posts[0])
+    elements = _opening_post(nodes, headline, posts[0], summary)
     first = [*elements, posts[0].element]
     if headline is not None and not any(
         e in headline.iterancestors() or e.tag == "h1" for e in first

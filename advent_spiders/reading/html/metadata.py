@@ -90,7 +90,7 @@ def _key(text: str) -> str:
 def find_headline(body: Element, titles: list[str]) -> Element | None:
     """The heading that shows the page's title."""
     keys = [_key(title) for title in titles]
-    first = best = None
+    first = fuller = best = None
     best_size = 0
     for heading in body.iter("h1", "h2"):
         key = _key(text_of(heading))
@@ -104,7 +104,9 @@ def find_headline(body: Element, titles: list[str]) -> Element | None:
         size = len(key) * (2 if is_top else 1) * (4 if leads else 1)
         if size > best_size and any(key in k and (is_top or 2 * len(key) > len(k)) for k in keys):
             best, best_size = heading, size
-    return first if best is None else best
+        elif is_top and fuller is None and any(len(k) > 20 and k[:25] in key for k in keys):
+            fuller = heading  # with a price or a label beside the title
+    return next((found for found in (best, fuller, first) if found is not None), None)
 
 
 def _near(headline: Element | None) -> list[Element]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import islice
 
-from advent_spiders.reading.html import embeds, formulas, manuals, numbering, tables
+from advent_spiders.reading.html import embeds, formulas, manuals, numbering, pictures, tables
 from advent_spiders.reading.html.code_blocks import (
     code_of,
     is_gutter,
@@ -154,9 +154,11 @@ class Writer:
         before = self._inline[-1][-2:] if self._inline else ""
         if len(before) < 2 or not (before[1].islower() or before[1].isdigit()):
             return False
-        opening = next(element.itertext(), "")[:2]
+        opening = str(next(element.itertext(), ""))[:2]
         is_styled = "class" in element.attrib or element.tag == "a"
-        return is_styled and bool(_LABEL_OPENING.match(str(opening))) and not self._in_code(element)
+        are_figures = before.isdecimal() and opening[:1].isdecimal()
+        is_label = are_figures or _LABEL_OPENING.match(opening)
+        return is_styled and bool(is_label) and not self._in_code(element)
 
     @staticmethod
     def _in_code(element: Element) -> bool:
@@ -261,10 +263,10 @@ class Writer:
             sources = (source for name in _SOURCES if (source := element.get(name)))
             url = next(filter(None, (absolute(self._base_url, s) for s in sources)), "")
         elif (key := re.sub(r"\W*\d+$", "", alt)) in self._described and not self._is_word(element):
-            return  # galleries and icons repeat one description many times
+            alt = ""  # galleries and icons repeat one description many times
         else:
             self._described.add(key)
-        if alt or url:
+        if alt or url or pictures.PICTURE in element.attrib:
             self._inline.append(f"!{link(alt, url)}")
 
     def _is_word(self, image: Element) -> bool:
@@ -473,4 +475,5 @@ def html_to_markdown(html: str, base_url: str, include_links: bool = False) -> s
     embeds.assemble(body, html)
     formulas.mark_formulas(body, html)
     manuals.mark_entries(body, remove_unseen(body, whole_page=False))
+    pictures.mark_pictures(body)
     return Writer(affordable_base(base_url, html), include_links).write([body])

@@ -54,7 +54,12 @@ def _neighbours(element: Element) -> list[Element]:
 def _is_picture(element: Element) -> bool:
     if element.tag in ("svg", "canvas", "img"):
         return not element.get("alt")
-    is_drawn = element.tag in ("i", "span", "picture") or element.get("aria-hidden") == "true"
+    if looks(element, Look.HIDDEN) or looks(element, Look.SPOKEN):
+        return False
+    is_drawn = element.tag in ("i", "span", "picture") and bool(
+        element.get("class") or len(element)
+    )
+    is_drawn = is_drawn or element.get("aria-hidden") == "true"
     return is_drawn and not re.search(r"[^\W_]", text_of(element))
 
 

@@ -149,7 +149,7 @@ def strip_links(markdown: str) -> str:
 
 
 def _unlinked(image: bool, label: str, _: str) -> str:
-    return f"![{label}]()" if image and label else label
+    return f"![{label}]()" if image else label
 
 
 def resolve_links(markdown: str, base_url: str) -> str:

@@ -45,7 +45,10 @@ STRUCTURE = {
         "<p>10<sup>3</sup> H<sub>2</sub>O 2<sup>n-1</sup> 1<sup>st</sup>",
         "10^3 H_2O 2^(n-1) 1st",
     ),
-    "image": ('<img alt="A red kite" src="k.png"><img alt="x.png" src="x.png">', "![A red kite]()"),
+    "image": (
+        '<img alt="A red kite" src="k.png"><img alt="x.png" src="x.png">',
+        "![A red kite]()![]()",
+    ),
     "text stays text": (
         "<p># a</p><p>```</p><p>[a](http://e.org)</p>",
         "\\# a\n\n\\`\\`\\`\n\n[a]\\(http://e.org)",
