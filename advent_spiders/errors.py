@@ -7,6 +7,8 @@ from collections.abc import Callable
 from enum import StrEnum
 from typing import Any
 
+from advent_spiders.invisible import cleaned
+
 
 class Code(StrEnum):
     """Why something failed, in the words of the public contract."""
@@ -117,7 +119,7 @@ class AdventError(Exception):
             reply["statusCode"] = self.status
         if self.retry_after is not None:
             reply["retryAfterSeconds"] = round(self.retry_after)
-        return reply | self.details
+        return dict(cleaned(reply | self.details))
 
 
 class Congested(AdventError):

@@ -24,6 +24,7 @@ DOWNLOAD_HANDLERS = dict.fromkeys(("http", "https"), "middlewares.transports.han
 # Requests pass these in order, and responses in reverse.
 DOWNLOADER_MIDDLEWARES = {
     "middlewares.ladder.Ladder": 100,
+    "middlewares.files.Files": 110,
     "middlewares.crawling.bounds.Offsite": 120,
     "middlewares.crawling.dispatch.Dispatch": 140,
     "middlewares.crawling.bounds.RobotsTxt": 160,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from advent_spiders.calls.replies import Result
+from advent_spiders.invisible import without_invisible
 from advent_spiders.items import Hit, Search
 from advent_spiders.urls import host_of, strip_tracking
 from pipelines.base import SearchPipeline
@@ -25,7 +26,7 @@ def shorten(text: str, length: int) -> str:
 def _tidy(text: str, length: int) -> str:
     if not text.isprintable():
         text = _CONTROL.sub(" ", text)
-    return shorten(" ".join(text.split()), length)
+    return shorten(" ".join(without_invisible(text).split()), length)
 
 
 class Clean(SearchPipeline):

@@ -8,8 +8,12 @@ from urllib.parse import unquote
 from advent_spiders.calls.page_request import MAX_CHARS
 from advent_spiders.calls.replies import PageResult, json_size, to_json
 from advent_spiders.items import Page
+from advent_spiders.reading.formats.source import line_span
 from advent_spiders.reading.markdown.outline import heading_anchors, headings
 from advent_spiders.urls import is_route
+
+_PICTURES = "![]() marks a picture ({} here): includeLinks gives its address, which get_page shows."
+_MARKED_UP = ("text/html", "text/markdown")
 
 
 def budget_of(item: Page) -> int | None:
@@ -21,9 +25,8 @@ def budget_of(item: Page) -> int | None:
 
 def choose_part(item: Page, reply: PageResult, length: int) -> None:
     request, text = item.request, item.snapshot.text
-    start = request.start_char or (
-        0 if request.end_char or request.select else _fragment_start(item, reply)
-    )
+    is_placed = request.start_char or request.end_char or request.select
+    start, entry_end = (request.start_char, 0) if is_placed else _fragment(item, reply)
     if item.snapshot.text_format == "part":
         starts = item.snapshot.document.part_starts
         reply.total_elements = len(starts)
@@ -33,9 +36,7 @@ def choose_part(item: Page, reply: PageResult, length: int) -> None:
     if start > len(text):
         reply.warnings.append(f"startChar is past the end of the text, which is at {len(text)}.")
         start = len(text)
-    entry_end = (
-        _entry_end(item, start) if start and not (request.start_char or request.end_char) else 0
-    )
+    entry_end = 0 if request.output_file else entry_end
     end = min(len(text), request.end_char or entry_end or len(text))
     if length and not request.output_file:
         end = min(end, start + length)
@@ -58,6 +59,8 @@ def choose_part(item: Page, reply: PageResult, length: int) -> None:
             else "Continue with"
         )
         reply.hint = f"{lead} get_page {following}." if reply.truncated else ""
+        if count := text.count("![]()", start, stop):
+            reply.hint = f"{reply.hint} {_PICTURES.format(count)}".lstrip()
 
     if budget := budget_of(item):
         show(min(end, start + budget))
@@ -83,27 +86,33 @@ def _fitting(text: str, room: int) -> int:
 def _entry_end(item: Page, start: int) -> int:
     """Where the API entry that begins at `start` ends, or 0."""
     document = item.snapshot.document
-    is_page = document.content_type in ("text/html", "text/markdown") and not document.part_starts
-    if not is_page or item.request.output_file:
+    if (
+        document.content_type
+        not in (*_MARKED_UP, "application/openapi+json", "application/openapi+yaml")
+        or not start
+    ):
         return 0
     return next((h.end for h in headings(document.text) if h.start == start and h.is_entry), 0)
 
 
-def _fragment_start(item: Page, reply: PageResult) -> int:
+def _fragment(item: Page, reply: PageResult) -> tuple[int, int]:
+    """Where what the address names starts, and where it ends if it is one entry."""
     fragment, document = item.request.fragment, item.snapshot.document
     name = unquote(fragment.partition(":~:")[0])
-    if not name or name == "top" or is_route(name):
-        return 0
+    if not name or name == "top" or (is_route(name) and name not in document.anchors):
+        return 0, 0
+    if document.content_type not in _MARKED_UP and (lines := line_span(document.text, name)):
+        return lines
     number = name.removeprefix("page=")
     if number != name and number.isdecimal() and 0 < int(number[:9]) <= len(document.page_starts):
-        return document.page_starts[int(number[:9]) - 1]
+        return document.page_starts[int(number[:9]) - 1], 0
     anchors = heading_anchors(document.text) | document.anchors
     slug = name.lower().replace("_", "-").replace(" ", "-")
     spellings = (name, fragment, f"user-content-{name}", slug)
-    start = next((anchors[each] for each in spellings if each in anchors), None)
-    if start is None:
+    if not (found := next((each for each in spellings if each in anchors), "")):
         reply.warnings.append(
             f"The page has no section #{name[:80]}, so it is read from the start; format: outline "
             "lists its sections."
         )
-    return start or 0
+        return 0, 0
+    return anchors[found], document.anchor_ends.get(found) or _entry_end(item, anchors[found])

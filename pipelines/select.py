@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable
+from dataclasses import replace
 
 from advent_spiders.calls.replies import (
     Match,
@@ -15,7 +16,8 @@ from advent_spiders.calls.replies import (
     json_size,
 )
 from advent_spiders.items import Page
-from advent_spiders.reading.markdown.outline import headings
+from advent_spiders.reading.formats.source import definitions, is_source
+from advent_spiders.reading.markdown.outline import Heading, headings, section_at
 from advent_spiders.reading.markdown.table_heads import missing_head
 from advent_spiders.reading.passages import best_passages
 from advent_spiders.reading.retrieval.find import some_windows
@@ -49,7 +51,8 @@ class Select(PagePipeline):
         elif request.find:
             await self._find(item, reply)
         elif request.format == "outline":
-            _outline(item, reply)
+            defined = await self._definitions(item)
+            _outline(item, reply, headings(item.snapshot.text) if defined is None else defined)
         elif request.prompt:
             return
         elif item.snapshot.text_format in ("records", "data") and not (
@@ -87,12 +90,23 @@ class Select(PagePipeline):
             images=images,
         )
 
+    async def _definitions(self, item: Page) -> list[Heading] | None:
+        """The sections of source code; None for any other text."""
+        source = (item.snapshot.text, item.snapshot.document.content_type, item.snapshot.url)
+        if not is_source(*source):
+            return None
+        return await self.process.workers.run(
+            definitions, *source, seconds=max(item.call.remaining, 1)
+        )
+
     async def highlight(self, item: Page, reply: PageResult, question: str) -> None:
         text = item.snapshot.text
         sizes = (item.request.max_highlights, item.request.context_chars)
         passages = await self.process.workers.run(
             best_passages, text, question, *sizes, seconds=max(item.call.remaining, 1)
         )
+        if (defined := await self._definitions(item)) is not None:
+            passages = [replace(p, section=section_at(defined, p.start)) for p in passages]
         snippets = [
             Snippet(
                 start_char=passage.start,
@@ -132,6 +146,8 @@ class Select(PagePipeline):
             *(request.offset, most),
             seconds=max(item.call.remaining, 1),
         )
+        if windows and (defined := await self._definitions(item)) is not None:
+            sections = [section_at(defined, window.hits[0][0]) for window in windows]
         matches = [
             Match(
                 start_char=window.start,
@@ -204,11 +220,11 @@ def _page_at(item: Page, offset: int) -> int | None:
     return bisect_right(item.snapshot.document.page_starts, offset) or None
 
 
-def _outline(item: Page, reply: PageResult) -> None:
-    text, skipped = item.snapshot.text, item.request.offset
+def _outline(item: Page, reply: PageResult, found: list[Heading]) -> None:
+    skipped = item.request.offset
     sections = [
         Section(start_char=h.start, end_char=h.end, level=h.level, title=shorten(h.title, 200))
-        for h in headings(text)
+        for h in found
     ]
     reply.total_headings = len(sections)
     if not sections:

@@ -34,8 +34,8 @@ class PageArguments(Variant):
 
     url: str = arg(
         "",
-        "A URL, a refid from an earlier reply, an arXiv id, a DOI, pypi:NAME, npm:NAME or "
-        "crates:NAME.",
+        "A URL, a refid from an earlier reply, an arXiv id, a DOI, pypi:NAME, npm:NAME, "
+        "crates:NAME or a file's path.",
         most=MAX_URL_CHARS,
         plural="urls",
         after="",
@@ -76,6 +76,8 @@ class PageArguments(Variant):
 class PageRequest(PageArguments):
     """One address. The rules between arguments are here, so that each of `urls` fails by itself."""
 
+    may_be_file: bool = False
+    """The caller gave it, so it may be a path. A link or a search result never is."""
     collect_links: bool = False
     """Also gather the whole page's links, for a crawl."""
     keep_seconds: float = 0
@@ -187,7 +189,7 @@ def web_url(text: str) -> str:
         raise AdventError(
             Code.REFUSED,
             f"Only http and https addresses are read, not {scheme[1][:20].lower()}:.",
-            "No setting allows other schemes. Use a file tool for local files.",
+            "No setting allows other schemes. get_page reads a local file by its path.",
         )
     try:
         parts = urlsplit(text if scheme else f"https://{text.removeprefix('//')}")

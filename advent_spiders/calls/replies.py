@@ -12,6 +12,7 @@ from typing import Any, cast
 
 from advent_spiders.arguments import camel
 from advent_spiders.errors import AdventError
+from advent_spiders.invisible import cleaned
 
 KEEP = {"keep": True}
 """Marks a field that is sent even when it is empty or false; only None leaves it out."""
@@ -45,7 +46,9 @@ class Reply:
         for name, key, keep in _layout(cast("type", type(self))):
             value = values[name]
             if value is not None and (keep or value or type(value) is int):
-                data[key] = value if type(value) is str else _plain(value)
+                # A page's text is clean already, and must match its offsets.
+                is_clean = type(value) is str and (value.isascii() or name == "content")
+                data[key] = value if is_clean else _plain(value)
         return data
 
     def masked(self, mask: Callable[[str], str]) -> Reply:
@@ -70,7 +73,7 @@ def _layout(kind: type) -> list[tuple[str, str, bool]]:
 def _plain(value: Any) -> Any:
     if isinstance(value, Reply):
         return value.as_dict()
-    return [_plain(each) for each in value] if isinstance(value, list) else value
+    return [_plain(each) for each in value] if isinstance(value, list) else cleaned(value)
 
 
 @dataclass(frozen=True)

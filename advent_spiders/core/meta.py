@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypedDict
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from scrapy.http import Response
 
     from advent_spiders.calls.steps import Step
@@ -35,6 +37,7 @@ class Meta(TypedDict, total=False):
     site: str  # the domain where its crawl started; to any other, it was `led`
     shell: str  # the rung that gave an empty page, so the climb starts above it
     raw: bool  # keep the body as it is sent, whatever `Content-Encoding` says
+    file: Path  # the local file that answers it, which the caller may read
     sink: Sink  # takes the body in place of memory
     screenshot: bool
     script: str  # run in the browser, for `Trip.result`

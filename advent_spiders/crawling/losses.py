@@ -6,7 +6,9 @@ from collections.abc import Awaitable, Callable, Mapping
 
 from advent_spiders.crawling.history import History
 from advent_spiders.crawling.visit import Entry, Outcome
-from advent_spiders.fetching.outage import SecondLook, is_most, vanished
+from advent_spiders.errors import AdventError, Code
+from advent_spiders.fetching.outage import SecondLook, is_cut, is_most, vanished
+from advent_spiders.reading.document import StandIn
 from advent_spiders.stores.doubts import Doubt, Doubts, Outage
 from advent_spiders.stores.library.copies import Copy
 from advent_spiders.stores.snapshot import Snapshot
@@ -36,6 +38,14 @@ class Losses:
         is_held = not entry.id or entry.url in self._history.known
         if not (is_held and outcome.snapshot) or outcome.unchanged:
             return
+        if outcome.snapshot.document.stand_in is StandIn.TEASER:
+            copy = await self._history.copy(entry.url)
+            if copy and is_cut(copy, outcome.snapshot):
+                outcome.snapshot, outcome.skipped = None, "standIn"
+                outcome.error = AdventError(
+                    Code.LOGIN_REQUIRED, f"{entry.url[:300]} now gives only its free start."
+                )
+                return
         if not entry.id and self._doubts.had_list(entry.url):
             outage: Outage | None = Outage(entry.url, "its list is now a page", Doubt.PASSING)
         else:

@@ -81,6 +81,8 @@ class Outcome:
         if isinstance(error, Skip):
             return cls(skipped=error.reason, error=error)
         status = error.status or 0
+        if error.code is Code.NOT_FOUND and 200 <= status < 300:  # no proof that it is gone
+            return cls(skipped="standIn", error=error)
         passing = error.code in _PASSING or status == 429 or status >= 500
         return cls(
             skipped=re.sub("_(.)", lambda found: found[1].upper(), error.code),

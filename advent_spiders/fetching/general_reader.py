@@ -28,12 +28,12 @@ _PDF = "application/pdf"
 _MAY_BE_PDF = re.compile(r"\bpdf\b|#page=\d", re.IGNORECASE)
 
 
-def _is_pdf(response: Response) -> bool:
-    return binary_type(response.body, header(response, "Content-Type")) == _PDF
-
-
 class GeneralReader(PageReader):
     name = "general reader"
+
+    @staticmethod
+    def is_pdf(response: Response) -> bool:
+        return binary_type(response.body, header(response, "Content-Type")) == _PDF
 
     def check(self, response: Response) -> None:
         if response.status == 304 and self.page.headers:
@@ -57,7 +57,7 @@ class GeneralReader(PageReader):
             response = await self.fetch(
                 Request(url, headers=headers, meta=meta | {"render": "auto"})
             )
-            if _is_pdf(response):
+            if self.is_pdf(response):
                 return response
         meta["screenshot"] = self.page.screenshot
         return await self.fetch(Request(url, headers=headers, meta=meta))
@@ -71,7 +71,7 @@ class GeneralReader(PageReader):
             return await self.fetch(Request(file, meta={"logins": logins}))
         return response
 
-    async def _pictured_pdf(self, response: Response) -> Document:
+    async def pictured_pdf(self, response: Response) -> Document:
         asked = re.search(r"(?:^|&)page=(\d{1,9})", self.page.fragment)
         self.trips[-1].screenshot = await self.process.workers.run(
             picture_of_pdf,
@@ -99,8 +99,8 @@ class GeneralReader(PageReader):
 
     async def read(self, url: str, response: Response) -> tuple[Response, Document]:
         """The document, from a browser if the page turns out to need one."""
-        if self.page.screenshot and _is_pdf(response):
-            return response, await self._pictured_pdf(response)
+        if self.page.screenshot and self.is_pdf(response):
+            return response, await self.pictured_pdf(response)
         document = await self.document(response)
         if document.redirect:
             return response, document

@@ -129,3 +129,11 @@ def _alike(one: Copy, other: Copy) -> bool:
     """An error page may echo the address that it stands for."""
     echoes = _words(unquote(f"{one.url} {other.url}"))
     return one.title == other.title and _words(one.text) ^ _words(other.text) <= echoes
+
+
+def is_cut(copy: Copy, teaser: Snapshot) -> bool:
+    return len(copy.text) > 1.5 * len(teaser.text)
+
+
+def is_same_page(one: Snapshot, other: Snapshot) -> bool:
+    return _alike(_as_copy(one.url, one), _as_copy(other.url, other))

@@ -20,10 +20,12 @@ from advent_spiders.core.spider import AdventSpider
 from advent_spiders.errors import AdventError, Code, expected
 from advent_spiders.fetching.fetch_log import FetchLog
 from advent_spiders.fetching.general_reader import GeneralReader
+from advent_spiders.fetching.local_file import locate, may_be_path
 from advent_spiders.fetching.outage import SecondLook, may_stand_in
 from advent_spiders.fetching.page_fetch import PageFetch, claim_of, masked
 from advent_spiders.items import Page
 from advent_spiders.reading.formats.transcript import is_subtitles, transcript
+from advent_spiders.sites._subtitles import in_language
 from advent_spiders.stores.library.copies import Copy, neighbours
 from advent_spiders.stores.snapshot import Snapshot
 from advent_spiders.urls import host_of, is_route, is_web_url, page_address
@@ -81,7 +83,7 @@ class PageSpider(AdventSpider):
     async def _read_all(self, urls: list[Any], arguments: PageArguments) -> list[Page | Failure]:
         async def one(url: Any) -> Page | Failure:
             try:
-                request = PageRequest.of(url, arguments)
+                request = PageRequest.of(url, arguments, may_be_file=True)
             except AdventError as error:
                 return Failure(error=error, url=str(url)[:500])
             call = self.call.part()
@@ -127,25 +129,64 @@ class _Reading:
     async def page(self) -> Page:
         page = await self._as_served()
         request, snapshot = self._request, page.snapshot
+        wants_transcript = request.format == "transcript" and snapshot.text_format != "transcript"
+        if wants_transcript and snapshot.document.tracks:
+            snapshot = page.snapshot = await self._track(snapshot)
+            page.cached, page.cache_key = False, ""
+        elif wants_transcript and not is_subtitles(snapshot.text):
+            has_many = "\nTranscript: http" in snapshot.text
+            self._call.warn(
+                "Give the Transcript address of one episode, with format: transcript."
+                if has_many
+                else "This page has no subtitles, so it is given as format: article."
+            )
         if request.language and not snapshot.document.languages:
             self._call.warn("language was ignored: it chooses among a video's subtitles.")
-        if request.format != "transcript" or snapshot.text_format == "transcript":
-            return page
-        if not is_subtitles(snapshot.text):
-            self._call.warn("This page has no subtitles, so it is given as format: article.")
-            return page
-        text = await self._process.workers.run(
-            transcript, snapshot.text, seconds=self._call.remaining
-        )
-        document = replace(snapshot.document, text=text, content_type="text/plain")
-        page.snapshot = replace(snapshot, document=document, text_format="transcript")
-        page.cached = False
+        if wants_transcript and is_subtitles(snapshot.text):
+            text = await self._process.workers.run(
+                transcript, snapshot.text, seconds=self._call.remaining
+            )
+            document = replace(snapshot.document, text=text, content_type="text/plain")
+            page.snapshot = replace(snapshot, document=document, text_format="transcript")
+            page.cached = False
         return page
+
+    async def _track(self, page: Snapshot) -> Snapshot:
+        """The subtitles that a player or a feed names, under the page's title."""
+        codes, urls = ([track[n] for track in page.document.tracks] for n in (0, 1))
+        chosen = in_language(codes, self._request.language, self._call.warn)[0]
+        request = PageRequest(web_url(urls[chosen]), render="never", meta={"led": True})
+        track = await PageFetch(self._crawler, request, self._call).snapshot(None)
+        document = replace(track.document, title=page.document.title, language=codes[chosen])
+        document.languages = list(dict.fromkeys(filter(None, codes)))
+        return replace(
+            track,
+            url=page.url,
+            document=document,
+            text_format="transcript" if not is_subtitles(track.text) else "article",
+            private=page.private or track.private,
+            logins=sorted({*page.logins, *track.logins}),
+            source=b"",
+        )
+
+    async def _local(self) -> Page | None:
+        request, config = self._request, self._process.config
+        if not (request.may_be_file and may_be_path(request.url)):
+            return None
+        found = await asyncio.to_thread(locate, request.url, config, any_path=self._call.any_path)
+        if not found:
+            return None
+        path, fragment = found
+        request = self._request = replace(request, url=f"{path.as_uri()}#{fragment}")
+        snapshot = await PageFetch(self._crawler, request, self._call).file(path)
+        return Page(request, snapshot, call=self._whole_call)
 
     async def _as_served(self) -> Page:
         request = self._request
         if request.is_refid:
             return await self._from_refid()
+        if page := await self._local():
+            return page
         claim = None if request.archive else claim_of(request.url)
         if not claim or is_web_url(request.url):
             request = self._request = replace(request, url=web_url(request.url))
@@ -170,7 +211,9 @@ class _Reading:
         # No later call has this stamp, and the entry that it replaces is out of date.
         page.stamp = "no-store" if snapshot.no_store else self._stamp(snapshot)
         page.fell_back = fetch.fell_back
-        if not (claim or request.archive or request.steps) and may_stand_in(snapshot):
+        if not (claim or request.archive or request.steps or snapshot.stands_in) and may_stand_in(
+            snapshot
+        ):
             await self._look_again(page)
         return page
 

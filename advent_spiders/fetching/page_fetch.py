@@ -7,6 +7,8 @@ import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 from scrapy.crawler import Crawler
@@ -18,7 +20,9 @@ from advent_spiders.calls.page_request import PageRequest, web_url
 from advent_spiders.core.process import Process
 from advent_spiders.core.reader import PageReader
 from advent_spiders.errors import AdventError, Code
+from advent_spiders.fetching import stand_ins
 from advent_spiders.fetching.general_reader import GeneralReader
+from advent_spiders.fetching.local_file import FileReader
 from advent_spiders.fetching.open_copy import RecordReader, doi_of
 from advent_spiders.reading.document import Document, check_length
 from advent_spiders.site_spider import SiteSpider, UseGenericReader
@@ -57,6 +61,7 @@ class PageFetch:
         process, said_before = Process.of(self._crawler), len(self._call.warnings)
         snapshot = await reading
         check_length(len(snapshot.text))
+        snapshot.document.drop_invisible()
         # What is missing from a page is still missing when its copy is read again.
         snapshot.document.warnings += map(process.secrets.mask, self._call.warnings[said_before:])
         return masked(snapshot, process)
@@ -66,6 +71,7 @@ class PageFetch:
         general.trips.append(response.meta["trip"])
         general.check(response)
         snapshot = general.snapshot(await general.document(response), response)
+        stand_ins.judge(snapshot, self._request, response.url)
         if not (snapshot.document.shell or snapshot.document.redirect or self._request.is_part):
             await self._improve(snapshot, general, response)
         return snapshot
@@ -124,7 +130,7 @@ class PageFetch:
         return PageFetch(self._crawler, replace(self._request, url=url), call)
 
     async def _general(self, url: str, tried: type[SiteSpider] | None = None) -> Snapshot:
-        general = self.reader(GeneralReader)
+        general, asked = self.reader(GeneralReader), url
         said: list[str] = []  # a frameset names its other frames
         for _ in range(MAX_STUBS):
             response = await general.get(url)
@@ -135,9 +141,27 @@ class PageFetch:
             response, document = await general.read(url, response)
             said = document.warnings = said + document.warnings
             if not document.redirect or self._request.kept_format == "html" or self._request.steps:
-                return general.snapshot(document, response)
+                snapshot = general.snapshot(document, response)
+                if not (self._request.steps or self._request.is_part):
+                    await stand_ins.settle_doubt(snapshot, partial(self._as_it_is, snapshot))
+                stand_ins.judge(snapshot, self._request, asked)
+                return snapshot
             url = web_url(document.redirect)
         raise AdventError(Code.TOO_MANY_REDIRECTS, f"{url} is one of too many redirects.")
+
+    async def _as_it_is(self, like: Snapshot, url: str) -> Snapshot:
+        """Another address of the site, read in the same way, with no second look."""
+        render = "always" if like.via == "browser" else "never"
+        request = PageRequest(url, format=self._request.text_format, render=render)
+        request = replace(request, include_links=like.include_links, meta=self._request.meta)
+        reader = PageFetch(
+            self._crawler, request, self._call.part(self._call.remaining / 3)
+        ).reader(GeneralReader)
+        response = await reader.get(url, ladder=render == "always", given=False)
+        return reader.snapshot(await reader.document(response), response)
+
+    async def file(self, path: Path) -> Snapshot:
+        return await self._finished(self.reader(FileReader).read_file(path))
 
     async def _hand_over(
         self, general: GeneralReader, response: Response, tried: type[SiteSpider] | None

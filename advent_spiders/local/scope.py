@@ -1,4 +1,4 @@
-"""Where a local search may look."""
+"""Where an agent may search and read on this machine."""
 
 from __future__ import annotations
 
@@ -24,14 +24,14 @@ class Scope:
     def of(cls, config: Config) -> Scope:
         named = _split(config.env.ADVENT_LOCAL_ROOTS)
         missing = tuple(name for name in named if not _is_folder(name))
-        found = {_real(name) for name in named if name not in missing}
+        found = {real_path(name) for name in named if name not in missing}
         if config.env.ADVENT_LOCAL_ROOTS and not found:
             raise invalid(
                 f"ADVENT_LOCAL_ROOTS names no folder that exists: {', '.join(missing)}.",
                 f"Give whole paths, with {os.pathsep} between them, then restart the server.",
             )
         outermost = sorted(root for root in found if not found & set(root.parents))
-        hidden = tuple(_real(str(path)) for path in (config.home, config.env_file) if path)
+        hidden = tuple(real_path(str(path)) for path in (config.home, config.env_file) if path)
         return cls(tuple(outermost), hidden, missing)
 
     def allows(self, path: Path) -> bool:
@@ -40,7 +40,7 @@ class Scope:
 
     def folders(self, text: str, argument: str) -> list[Path]:
         """The folders that an argument names; a relative one is looked for in every root."""
-        places = {_real(str(root / os.path.expanduser(text))) for root in self.roots}  # noqa: PTH111
+        places = {real_path(str(root / os.path.expanduser(text))) for root in self.roots}  # noqa: PTH111
         # Refused before it is looked at, so that the answer says nothing of what lies outside.
         if not (allowed := sorted(filter(self.allows, places))):
             raise AdventError(
@@ -71,5 +71,5 @@ def _is_folder(name: str) -> bool:
     return os.path.isdir(os.path.expanduser(name))  # noqa: PTH111, PTH112 (these never raise)
 
 
-def _real(name: str) -> Path:
+def real_path(name: str) -> Path:
     return Path(os.path.realpath(os.path.expanduser(name)))  # noqa: PTH111

@@ -14,6 +14,7 @@ from w3lib.encoding import html_to_unicode
 
 from advent_spiders.network.statuses import header
 from advent_spiders.network.visible_text import MAX_BYTES, VisibleText, visible_text
+from advent_spiders.reading.signs import SIGN_IN_ADDRESS, SIGN_IN_TITLE
 from advent_spiders.verdict import CONTENT, Kind, Verdict
 
 if TYPE_CHECKING:
@@ -184,11 +185,10 @@ _MARKUP = re.compile(r"<(?:!doctype html|html|head|body|script)", re.I)
 _API_MESSAGE = re.compile(rb'\A\s*\{.*?"(?:message|error|detail)"\s*:\s*"([^"]{1,200})', re.DOTALL)
 _PASSWORD = re.compile(rb"type=[\"']?password")
 _FORM_FIELD = re.compile(rb"type=[\"']?(?:password|email)|<textarea(?![^>]{0,200}captcha)")
-_SIGN_IN_ADDRESS = re.compile(
-    r"^(accounts?|auth|login|passport|signin|sso)\.[^/]*\.|/(log[_-]?[io]n|sign[_-]?in|authwall"
-    r"|servicelogin|wp-login|sso|authorize|sessions?/new)(\.\w+)?(/|$)|:userlogin"
+SPEC_VIEWER = re.compile(
+    rb"<(?:div [^<>]{0,100}id=.?(?:swagger-ui|redoc(?:-container)?)\b"
+    rb"|redoc\b|rapi-doc\b|elements-api\b)"
 )
-_SIGN_IN_TITLE = re.compile(r"\b(log|sign)[ -]?[io]n\b|登录|登入|身份认证")
 _PLACEHOLDER = re.compile(
     r"\W*((loading|please wait|initiali[sz]ing)\b.{0,30}|skip to (main )?content"
     r"|.{0,6}(加载中|正在加载|请稍[候后等]).{0,10}|\{\{.*\}\})?\W*"
@@ -310,22 +310,22 @@ def _notice(page: VisibleText, markup: bytes, *, refused: bool) -> Verdict | Non
 
 def _is_sign_in(response: Response, page: VisibleText, markup: bytes) -> bool:
     form = bool(_PASSWORD.search(markup))
-    titled = bool(_SIGN_IN_TITLE.search(page.title))
+    titled = bool(SIGN_IN_TITLE.search(page.title))
     if response.status == 403 and form and titled:
         return True
     hops = response.request.meta.get("redirect_urls") if response.request else None
     if not hops:
         # Served in place of the page that was asked for.
-        elsewhere = not _SIGN_IN_ADDRESS.search(_place(response.url))
+        elsewhere = not SIGN_IN_ADDRESS.search(_place(response.url))
         prompt = (titled and page.size <= _FEW_WORDS * 2) or page.size <= _FEW_WORDS / 4
         return form and elsewhere and prompt and not _reads_without_scripts(page)
     if page.size > _NOTICE * 2:
         return False
     asked, place = (_place(url).removeprefix("www.").rstrip("/") for url in (hops[0], response.url))
-    if asked == place or _SIGN_IN_ADDRESS.search(asked):
+    if asked == place or SIGN_IN_ADDRESS.search(asked):
         return False
     bare = page.size <= _FEW_WORDS and not _reads_without_scripts(page)
-    if _SIGN_IN_ADDRESS.search(place):
+    if SIGN_IN_ADDRESS.search(place):
         # Some ask for the name first, and some draw the form with a script.
         return form or not page.lines or (titled and b"<form" in markup)
     return form and (titled or bare)
@@ -347,8 +347,12 @@ def _is_shell(page: VisibleText, markup: bytes) -> bool:
     scripted = b"<script" in markup or b'.js"' in markup
     if not scripted or page.size > _NOTICE / 2 or _REDIRECT.search(markup):
         return False
-    # Discourse has a reader, which gets the posts without a browser.
-    if _reads_without_scripts(page) or b'content="discourse ' in markup:
+    # These have readers, which get the content without a browser.
+    if (
+        _reads_without_scripts(page)
+        or b'content="discourse ' in markup
+        or SPEC_VIEWER.search(markup)
+    ):
         return False
     words = [
         line

@@ -8,11 +8,12 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
+from enum import Enum, auto
 from itertools import accumulate
 from typing import Any
 
 from advent_spiders.errors import AdventError, Code
-from advent_spiders.reading.invisible import RUN, kept_of, without_invisible
+from advent_spiders.invisible import RUN, kept_of, without_invisible
 
 logger = logging.getLogger(__name__)
 
@@ -48,6 +49,13 @@ def kept_fields(kind: Any) -> tuple[str, ...]:
     return tuple(each.name for each in fields(kind) if each.metadata != PASSING)
 
 
+class StandIn(Enum):
+    NOT_FOUND = auto()
+    DOUBTFUL = auto()  # as short and aimless as a notice; a second look decides
+    SIGN_IN = auto()
+    TEASER = auto()
+
+
 @dataclass
 class Document:
     """A page or file as text, with what its source states about it."""
@@ -66,10 +74,12 @@ class Document:
     links: list[tuple[str, str]] = field(default_factory=list, metadata=PASSING)  # URL, label
     language: str = ""  # of the subtitles that were read
     languages: list[str] = field(default_factory=list)  # of those on offer
+    tracks: list[list[str]] = field(default_factory=list)  # each one's language and address
     expanded: str = ""  # what ended `expand`
     image: bytes = field(default=b"", metadata=PASSING)
     image_type: str = field(default="", metadata=PASSING)
     shell: bool = field(default=False, metadata=PASSING)  # empty until a browser runs it
+    stand_in: StandIn | None = field(default=None, metadata=PASSING)
     noindex: bool = field(default=False, metadata=PASSING)
     nofollow: bool = field(default=False, metadata=PASSING)
     warnings: list[str] = field(default_factory=list)

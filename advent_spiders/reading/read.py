@@ -36,10 +36,22 @@ def _binary(body: bytes, kind: str, url: str, include_links: bool) -> Document:
     return Document(text, kind, binary=True)
 
 
+def _described(text: str, kind: str, url: str, variant: Variant, collect_links: bool) -> Document:
+    """`full` keeps a notebook or a spec as it was written."""
+    from advent_spiders.reading.formats.texts import read_described
+
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    warnings: list[str] = []
+    may_be = variant.text_format == "article" and kind != "text/markdown"
+    document = read_described(text, url, variant.include_links, warnings) if may_be else None
+    document = document or _text(text, kind, url, variant.include_links, collect_links)
+    document.warnings += warnings
+    return document
+
+
 def _text(text: str, kind: str, url: str, include_links: bool, collect_links: bool) -> Document:
     from advent_spiders.reading.formats import texts, xml
 
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     if kind == "text/markdown":
         return texts.read_markdown(text, url, include_links, collect_links)
     if kind in ("text/csv", "text/tab-separated-values"):
@@ -81,7 +93,7 @@ def _whole(
             return document
         if format == "html":
             return Document(text, kind)
-        document = _text(text, kind, url, include_links, wants_links)
+        document = _described(text, kind, url, variant, wants_links)
     if format == "links":
         document.text, document.anchors, document.page_starts = link_list(document.links), {}, []
         document.binary = False

@@ -37,7 +37,7 @@ _SIGNATURES = [
     )
 ]
 _CONTROLS = bytes([*range(8), *range(14, 27), *range(28, 32)])
-_TEXT_LABEL = re.compile(r"text/|.*(?:json|xml|script|yaml|toml|/x-sh|/sql|/x-tex)")
+_TEXT_LABEL = re.compile(r"text/|.*(?:json|xml|script|yaml|toml|/x-sh|/sql|/x-tex|openapi)")
 _VAGUE = ("", "text/plain", BINARY, "binary/octet-stream", "application/unknown", "*/*")
 _EXTENSIONS = {
     **dict.fromkeys(("md", "markdown", "mdx"), "text/markdown"),

@@ -71,4 +71,5 @@ class Tree:
         document = self.document
         document.title = title or document.title
         document.text, document.anchors = writer.write([heading, content]), writer.anchors
+        document.anchor_ends = writer.anchor_ends
         return document

@@ -73,7 +73,7 @@ def test_a_method_shows_its_keywords(method, first, keyword, kind):
 
 def test_every_kept_field_reaches_the_coordinator():
     samples = {"str": "x", "bool": True, "list[int]": [1], "list[str]": ["x"]}
-    samples["dict[str, int]"] = {"x": 1}
+    samples |= {"dict[str, int]": {"x": 1}, "list[list[str]]": [["x"]]}
     kept = {f.name: samples[f.type] for f in fields(Document) if f.name in kept_fields(Document)}
     assert {"language", "languages", "expanded"} < kept.keys()
     sent = Snapshot("https://a.test/", Document(**kept), "direct", "2026")

@@ -42,7 +42,7 @@ def test_every_front_end_gives_the_same_page(env, advent):
 def test_scrapy_crawl_reports_failures_as_items(env):
     [bad], log = scrapy_crawl(env, "bing", q="tea", freshness="soon")
     assert bad["code"] == "invalid_argument" and "freshness" in log
-    items, _ = scrapy_crawl(env, "page", urls='["example.org/1", "file:///etc/hostname"]')
+    items, _ = scrapy_crawl(env, "page", urls='["example.org/1", "ftp://example.org/1"]')
     assert sorted(item.get("code", "") for item in items) == ["", "refused"]
 
 

@@ -29,7 +29,7 @@ def test_each_file_is_one_described_reader():
     ] == []
 
 
-@pytest.mark.parametrize(("name", "example"), EXAMPLES)
+@pytest.mark.parametrize(("name", "example"), [e for e in EXAMPLES if READERS[e[0]].pattern])
 def test_an_example_has_one_reader_and_its_look_alikes_none(name, example):
     assert claims(example) == [name]
     if found := re.match(r"https://([^/]+)(.*)", example):

@@ -11,13 +11,14 @@ from advent_spiders.reading.article.draft import Clues, draft_content, manual_co
 from advent_spiders.reading.article.page_kinds import PageKind, kind_of
 from advent_spiders.reading.article.products import stated_price
 from advent_spiders.reading.article.threads import thread_content
-from advent_spiders.reading.document import Document
+from advent_spiders.reading.document import Document, step
 from advent_spiders.reading.html import metadata
 from advent_spiders.reading.html.boxes import label_boxes
-from advent_spiders.reading.html.embeds import assemble
+from advent_spiders.reading.html.embeds import assemble, tracks
 from advent_spiders.reading.html.formulas import mark_formulas
 from advent_spiders.reading.html.manuals import mark_entries
 from advent_spiders.reading.html.parsing import parse, without_looks
+from advent_spiders.reading.html.stand_ins import stand_in
 from advent_spiders.reading.html.stubs import Signs
 from advent_spiders.reading.html.to_markdown import Writer
 from advent_spiders.reading.html.tree import Element, body_of, text_of
@@ -80,7 +81,9 @@ def read_page(
     assemble(body, html)
     signs = Signs.of(root)
 
-    mark_formulas(body, html)
+    with step("Its formulas", document.warnings):
+        mark_formulas(body, html)
+    document.tracks = tracks(body, base_url)
     etree.strip_elements(body, "script", with_tail=False)
     document.next_url = metadata.next_url(root, base_url, url)
     if collect_links:
@@ -93,14 +96,14 @@ def read_page(
     headline = metadata.find_headline(body, titles)
     metadata.describe(document, meta, facts, titles, headline)
     signs.judge(document, body, stated_base, url)
+    document.stand_in = stand_in(document, body, meta, facts, html, url)
 
     if format == "html":
         document.text = without_looks(html)
     elif format != "links":
         entries = mark_entries(body, classes)
-        if format == "full":
-            elements = [body]
-        else:
+        elements = [body]
+        if format != "full":
             summary = (meta.get("og:description") or meta.get("description") or [""])[0]
             kind = kind_of(body, html, url, meta, facts, titles, headline)
             # WordPress dates its standing pages too.
@@ -108,11 +111,13 @@ def read_page(
             kind = PageKind.OTHER if entries else kind
             is_paper, price = "citation_title" in meta, stated_price(meta, facts)
             clues = Clues(headline, summary, kind, dated, url, is_paper, entries, price)
-            elements = _article(body, clues)
+            with step("Which part is the main content", document.warnings):
+                elements = _article(body, clues)
             if not include_links:
                 choose_pictures(elements)
         for element in () if entries else elements:
             label_boxes(element)
         writer = Writer(base_url, include_links)
         document.text, document.anchors = writer.write(elements), writer.anchors
+        document.anchor_ends = writer.anchor_ends
     return document

@@ -11,7 +11,7 @@ import feedparser
 
 from advent_spiders.reading.dates import iso_day
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.formats.xml import read_xml
+from advent_spiders.reading.formats.xml import parse_xml, read_xml
 from advent_spiders.reading.html.to_markdown import html_to_markdown
 from advent_spiders.reading.markdown.links import absolute
 
@@ -49,6 +49,18 @@ def _content(part: Any, base_url: str, include_links: bool) -> str:
     return html_to_markdown(source, base_url, include_links)
 
 
+def _transcripts(text: str, url: str) -> dict[int, list[list[str]]]:
+    """For each item that has any, their languages and addresses. feedparser keeps only one."""
+    root, found = parse_xml(re.sub(r"\A\s*<\?xml[^>]*>", "", text).encode()), {}
+    for place, item in enumerate(() if root is None else root.iter("{*}item", "{*}entry")):
+        listed = [each for each in item if str(each.tag).endswith("transcript") and each.get("url")]
+        listed.sort(key=lambda each: not re.search("vtt|srt|subrip", each.get("type", "")))
+        tracks = ([e.get("language", "")[:35], absolute(url, e.get("url", ""))] for e in listed)
+        if usable := [track for track in tracks if track[1].startswith("http")]:
+            found[place] = usable
+    return found
+
+
 def read_feed(text: str, kind: str, url: str, include_links: bool) -> Document:
     # Given text, feedparser would take it for a path or an address.
     source = io.BytesIO(text.strip().encode())
@@ -60,7 +72,9 @@ def read_feed(text: str, kind: str, url: str, include_links: bool) -> Document:
     document = Document("", kind, _title(parsed.feed), _author(parsed.feed, parsed.version))
     document.next_url = next(iter(_links(parsed.feed, url, "next")), "")
     parts = [document.title and f"# {document.title}", _content(parsed.feed, url, include_links)]
-    for entry in parsed.entries:
+    transcripts = _transcripts(text, url) if ":transcript" in text else {}
+    document.tracks = next(iter(transcripts.values()), []) if len(transcripts) == 1 else []
+    for place, entry in enumerate(parsed.entries):
         title = _title(entry)
         address = [*_links(entry, url, "alternate"), absolute("", entry.get("link", ""))][0]
         media = (absolute(url, e["url"]) for e in entry.get("media_content", ()) if "url" in e)
@@ -69,6 +83,8 @@ def read_feed(text: str, kind: str, url: str, include_links: bool) -> Document:
         addresses = dict.fromkeys((address, *_links(entry, url, "enclosure"), *media))
         parts.append(f"## {title or 'Untitled'}")
         parts.append(" · ".join(filter(None, (day, _author(entry, parsed.version), *addresses))))
+        if named := transcripts.get(place):
+            parts.append(f"Transcript: {named[0][1]}")
         parts.append(_content(entry, address or url, include_links))
         if address.startswith("http"):
             document.links.append((address, title))

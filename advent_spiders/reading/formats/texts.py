@@ -9,10 +9,14 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
+from typing import Any
 
 from advent_spiders.reading.dates import iso_day
-from advent_spiders.reading.document import Document, check_length
+from advent_spiders.reading.document import Document, check_length, step
+from advent_spiders.reading.formats.notebooks import notebook_markdown
+from advent_spiders.reading.formats.openapi import read_openapi
 from advent_spiders.reading.html.tables import check_table, pipe_table
+from advent_spiders.reading.markdown.fences import without_comments
 from advent_spiders.reading.markdown.links import resolve_links, strip_links, take_links
 from advent_spiders.reading.markdown.outline import heading_anchors, headings
 
@@ -20,6 +24,8 @@ _DELIMITERS = ",\t;|"
 _SNIFFED = 4096
 """Characters. The time that sniffing takes can grow with their square."""
 _FRONT_MATTER = re.compile(r"---\n((?:[\w-]++:.*+\n)(?:.*+\n){0,100}?)---(?:\n|\Z)")
+_JSON_KEYS = re.compile(r'"(?:nbformat"\s*:\s*\d|(?:openapi|swagger)"\s*:\s*"?\d)')
+_YAML_KEYS = re.compile(r"(?:\A|\n)[\"']?(?:openapi|swagger)[\"']?: *[\"']?\d")
 _ESCAPES = re.compile(
     r"\\\\|(\\ud[89ab][\da-f]{2}\\ud[c-f][\da-f]{2}|\\u(?!d[89a-f]|00[0-9]|202[89])[\da-f]{4})",
     re.IGNORECASE,
@@ -36,12 +42,41 @@ def read_markdown(text: str, url: str, include_links: bool, collect_links: bool)
         document.title, document.author = fields.get("title", ""), fields.get("author", "")
         document.date = iso_day(fields.get("date", ""))
         text = text[front.end() :].strip("\n") or text
+    text = without_comments(text)
     bare, document.links = take_links(text, url) if collect_links else (strip_links(text), [])
     document.text = (resolve_links(text, url) if include_links else bare).strip("\n")
     check_length(len(document.text))
     document.anchors = heading_anchors(document.text)
     document.title = document.title or next((h.title for h in headings(text[:5_000])), "")
     return document
+
+
+def _loaded(text: str) -> Any:
+    if text.lstrip().startswith("{"):
+        return json.loads(text, strict=False)
+    import yaml
+
+    # Every value stays text, so that `on` and 3.10 are not changed.
+    return yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+
+
+def read_described(
+    text: str, url: str, include_links: bool, warnings: list[str]
+) -> Document | None:
+    """A notebook or an OpenAPI spec, which say what they are. None for any other text."""
+    is_json = text.lstrip()[:1] == "{"
+    if not (_JSON_KEYS if is_json else _YAML_KEYS).search(text):
+        return None
+    with step("Its structure", warnings):
+        data = _loaded(text)
+        if "nbformat" in data and ("cells" in data or "worksheets" in data):
+            document = read_markdown(f"\n{notebook_markdown(data)}", url, include_links, False)
+            document.content_type = "application/x-ipynb+json"
+            return document
+        if ("openapi" in data or "swagger" in data) and ("paths" in data or "webhooks" in data):
+            kind = f"application/openapi+{'json' if is_json else 'yaml'}"
+            return read_openapi(data, kind, url, include_links)
+    return None
 
 
 def read_json(text: str, kind: str) -> Document:

@@ -18,6 +18,7 @@ from advent_spiders.reading.html.tree import (
     raw_text,
     text_of,
 )
+from advent_spiders.reading.markdown.links import absolute
 
 EMBED = "advent-embed"  # what is not read but named, by its `label` and `src`
 _KINDS = {"iframe": "Frame", "object": "File", "embed": "File", "video": "Video", "audio": "Audio"}
@@ -128,9 +129,24 @@ def _name_embed(element: Element) -> None:
     ):
         return
     label = ": ".join(filter(None, (_KINDS[str(element.tag)], element.get("title", "")[:100])))
+    if element.find("track") is not None:
+        label += ", with subtitles (format: transcript)"
     if source:
         _turn(element, EMBED, "")
         element.attrib.update({"src": source, "label": label})
+
+
+def tracks(body: Element, base_url: str) -> list[list[str]]:
+    """The language and the address of the first player's subtitles, its default first."""
+    spoken = [
+        t for t in body.iter("track") if t.get("kind", "subtitles") in ("subtitles", "captions")
+    ]
+    own = [track for track in spoken if track.getparent() is spoken[0].getparent()]
+    own.sort(key=lambda track: track.get("default") is None)
+    found = ([t.get("srclang", "")[:35], absolute(base_url, t.get("src", ""))] for t in own[:100])
+    return [
+        each for each, t in zip(found, own, strict=False) if t.get("src") and each[1][:4] == "http"
+    ]
 
 
 def _name_icon(cell: Element) -> None:

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import html
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.markdown.fences import fence_spans
+from advent_spiders.reading.markdown.fences import closed, without_comments
 from advent_spiders.reading.markdown.links import plain, resolve_links, strip_links
-from advent_spiders.reading.markdown.outline import heading_anchors, headings
+from advent_spiders.reading.markdown.outline import demoted, heading_anchors
 
 MARKDOWN = "text/markdown"
-_FENCE = re.compile(r"`{3,}|~{3,}")
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,7 @@ def compose(
         text = _written(post, post.base_url or base_url, include_links)
         if post.heading:
             heading = f"{'#' * post.level} {plain(facts(post.heading))}"
-            text = f"{heading}\n\n{_demoted(text, post.level)}".rstrip()
+            text = f"{heading}\n\n{demoted(text, post.level)}".rstrip()
         if text:
             document.anchors |= dict.fromkeys(post.ids, offset)
             blocks.append(text)
@@ -74,26 +72,5 @@ def _written(post: Post, base_url: str, include_links: bool) -> str:
         from advent_spiders.reading.html.to_markdown import html_to_markdown  # only workers need it
 
         return html_to_markdown(body, base_url, include_links) if body else ""
-    text = _closed(body.replace("\r\n", "\n").rstrip().lstrip("\n"))
+    text = closed(without_comments(body.replace("\r\n", "\n")).rstrip().lstrip("\n"))
     return resolve_links(text, base_url) if include_links else strip_links(text)
-
-
-def _closed(text: str) -> str:
-    """A fence that one post leaves open would swallow the posts after it."""
-    spans = fence_spans(f"{text}\n")
-    if spans and spans[-1][1] > len(text) and (fence := _FENCE.search(text, spans[-1][0])):
-        return f"{text}\n{fence[0]}"
-    return text
-
-
-def _demoted(text: str, level: int) -> str:
-    marked = [heading for heading in headings(text) if text.startswith("#", heading.start)]
-    steps = level + 1 - min((heading.level for heading in marked), default=7)
-    if steps <= 0:
-        return text
-    parts: list[str] = []
-    position = 0
-    for heading in marked:
-        parts += (text[position : heading.start], "#" * min(steps, 6 - heading.level))
-        position = heading.start
-    return "".join(parts) + text[position:]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import islice
 
+from advent_spiders.invisible import without_invisible
 from advent_spiders.reading.html import embeds, formulas, manuals, numbering, pictures, tables
 from advent_spiders.reading.html.code_blocks import (
     code_of,
@@ -18,7 +19,6 @@ from advent_spiders.reading.html.parsing import parse
 from advent_spiders.reading.html.scripts import script_of
 from advent_spiders.reading.html.tree import BLOCKS, HEADINGS, LOOK, Element, Look, body_of, text_of
 from advent_spiders.reading.html.visibility import remove_unseen
-from advent_spiders.reading.invisible import without_invisible
 from advent_spiders.reading.markdown import escapes
 from advent_spiders.reading.markdown.fences import code_span, fenced
 from advent_spiders.reading.markdown.links import absolute, affordable_base, link, plain
@@ -34,6 +34,7 @@ _FILE_NAME = re.compile(
     r"(?i).+\.(?:png|jpe?g|gif|webp|svg)|\w+_\w+|image|img|图片|在这里插入图片描述"
 )
 _SOURCES = ("data-src", "data-original", "data-actualsrc", "data-lazy-src", "src")
+_ENTRIES = frozenset({"details", "figure", "table", "pre"})
 _LABELS = frozenset({"span", "a"})
 _LABEL_OPENING = re.compile(r"[A-Z][a-z]|[$€£¥]\d")
 _CODE_CLASS = re.compile(r"code|line|highlight|sig")
@@ -44,6 +45,8 @@ class Writer:
 
     def __init__(self, base_url: str, include_links: bool) -> None:
         self.anchors: dict[str, int] = {}
+        self.anchor_ends: dict[str, int] = {}
+        self._terms: list[str] = []  # the ids of those that wait for their definition
         self._base_url = base_url
         self._include_links = include_links
         self._out: list[str] = []
@@ -179,6 +182,14 @@ class Writer:
             handler(self, element)
         if is_block:
             self._flush()
+            if name and tag in _ENTRIES:
+                self._end([name])
+
+    def _end(self, names: Iterable[str]) -> None:
+        """The thing that these ids name ends here."""
+        for name in names:
+            if not self._one_line and self.anchors.get(name, self._length) < self._length:
+                self.anchor_ends.setdefault(name, self._length)
 
     def _styled(
         self, element: Element, look: str, handler: Callable[[Writer, Element], None]
@@ -341,6 +352,20 @@ class Writer:
             self._emit(f"{'#' * level} {self._linked(text)}", level)
         self._marks = marks
 
+    def _term(self, element: Element) -> None:
+        self._terms += (name for e in element.iter() if (name := e.get("id") or e.get("name")))
+        self._children(element)
+
+    def _definition(self, element: Element) -> None:
+        terms, self._terms = self._terms, []
+        self._children(element)
+        self._flush()
+        if (following := element.getnext()) is not None and following.tag == "dd":
+            self._terms = terms
+        else:
+            self._terms = []
+            self._end(terms)
+
     def _entry_end(self, element: Element) -> None:
         self._flush()
         if self._out and not self._one_line and (level := element.get("level", "")) in _LEVELS:
@@ -384,6 +409,7 @@ class Writer:
                 if self._one_line and marker != "- ":
                     self._inline.append(marker)
                 self._indented(child, marker, " " * len(marker))
+                self._end([name] if name else [])
                 if self._one_line and marker == "- " and child.getnext() is not None:
                     self._inline.append(" •")
                 tight = tight or len(self._out) > written
@@ -456,6 +482,8 @@ _HANDLERS: dict[str, Callable[[Writer, Element], None]] = {
     "a": Writer._anchor,
     "blockquote": Writer._quote,
     "br": Writer._break,
+    "dt": Writer._term,
+    "dd": Writer._definition,
     "img": Writer._image,
     "input": Writer._input,
     "pre": Writer._listing,

@@ -9,7 +9,11 @@ _FENCE = re.compile(
     re.MULTILINE,
 )
 _MARKS, _ONLY_TICKS = re.compile(r"(?:```|~~~).*"), re.compile(r"```.*")
-_TICKS = re.compile(r"`+")
+_TICKS, _OPENING = re.compile(r"`+"), re.compile(r"`{3,}|~{3,}")
+_COMMENT = re.compile(
+    r"(`++)[^\n]{1,1000}?(?<!`)\1(?!`)|(?m:^(?: {4}|\t).*)"
+    r"|(?<!\\)(<!--(?:[^-<]++|-(?!->)|<(?!!--))*+-->)"
+)
 
 
 def _longest_ticks(text: str) -> int:
@@ -50,3 +54,26 @@ def prose_spans(text: str) -> list[tuple[int, int]]:
     """The stretches of `text` before, between and after its fenced blocks."""
     edges = [0, *(edge for span in fence_spans(text) for edge in span), len(text)]
     return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def closed(text: str) -> str:
+    """A fence that one part leaves open would swallow the parts after it."""
+    spans = fence_spans(f"{text}\n")
+    if spans and spans[-1][1] > len(text) and (fence := _OPENING.search(text, spans[-1][0])):
+        return f"{text}\n{fence[0]}"
+    return text
+
+
+def without_comments(text: str) -> str:
+    """Markdown without its HTML comments, which no renderer shows. Those in code stay."""
+    if "<!--" not in text:
+        return text
+    parts: list[str] = []
+    position = 0
+    for start, end in prose_spans(text):
+        parts += (
+            text[position:start],
+            _COMMENT.sub(lambda m: "" if m[2] else m[0], text[start:end]),
+        )
+        position = end
+    return "".join(parts)

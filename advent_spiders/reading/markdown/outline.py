@@ -17,6 +17,7 @@ _HEADING = re.compile(
 )
 ENTRY_END = "* * *"  # Markdown has no other way to go back to the section around an entry
 _ENTRY = re.compile(r"`[^`]++`(?:, `[^`]++`)*+|[\w.$:]++\([^()]*+\)")
+_ESCAPE = re.compile(r"`[^`]*`|\\([*_<&#>~])")
 _EXPLICIT_ID = re.compile(r"\{ ?#([^\s{}]{1,200}) ?\}$")
 
 
@@ -38,7 +39,8 @@ def _title(line: str) -> str:
     bare = title.rstrip("#")
     if bare.endswith(" "):
         title = bare
-    return strip_links(_EXPLICIT_ID.sub("", title)).strip()
+    title = strip_links(_EXPLICIT_ID.sub("", title)).strip()
+    return _ESCAPE.sub(lambda found: found[1] or found[0], title) if "\\" in title else title
 
 
 def headings(text: str) -> list[Heading]:
@@ -86,3 +88,17 @@ def heading_anchors(text: str) -> dict[str, int]:
         count = seen[slug] = seen.get(slug, -1) + 1
         anchors.setdefault(f"{slug}-{count}" if count else slug, heading.start)
     return anchors
+
+
+def demoted(text: str, level: int) -> str:
+    """`text` with all its headings below `level`."""
+    marked = [heading for heading in headings(text) if text.startswith("#", heading.start)]
+    steps = level + 1 - min((heading.level for heading in marked), default=7)
+    if steps <= 0:
+        return text
+    parts: list[str] = []
+    position = 0
+    for heading in marked:
+        parts += (text[position : heading.start], "#" * min(steps, 6 - heading.level))
+        position = heading.start
+    return "".join(parts) + text[position:]

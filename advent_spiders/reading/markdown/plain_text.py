@@ -6,8 +6,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from advent_spiders.reading.markdown.fences import prose_spans
-
 _TIME = r"(?:\d++:)?\d\d:\d\d[.,]\d{3}"
 _TARGET = r"\]\((?:[^()\s]++|\([^()\s]*+\)){0,20}+(?: \"[^\"\n]{0,500}+\")?\)"
 _MARKS = re.compile(
@@ -29,6 +27,17 @@ _MARKS = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
+_SKIPPED = [
+    (opening, re.compile(pattern.encode()))
+    for opening, pattern in (
+        (b"](", _TARGET),
+        (b" --> ", rf"(?m)^(?:[^\n]{{1,40}}+\n)?{_TIME} --> [^\n]*+"),
+        (b"[", r"\[(?:[Pp]age \d++|\d++:\d\d(?::\d\d)?)\]"),
+        (b"<", rf"<(?<!\\<)/?(?:[biu]|c[.\w]*+|v [^<>\n]{{1,40}}+|{_TIME})>"),
+        *((sign.encode(), sign) for sign in "\xa0\u2009\u202f\u3000“”‘’"),
+    )
+]
+_SIGNS = b" \t\r\n*_~`\\[]!|>\"'"
 
 
 def _marks(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -62,14 +71,26 @@ def _marks(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
                 waiting += range(left, min(right, left + 3))
 
 
+def skeleton(text: str, folds: bool) -> bytes:
+    """`text` without any sign that may be markup, made in a small part of `Visible`'s time."""
+    data = (text.casefold() if folds else text).encode(errors="replace")
+    for opening, pattern in _SKIPPED:
+        data = pattern.sub(b"", data) if opening in data else data
+    return data.translate(None, _SIGNS).lower()
+
+
 class Visible:
-    def __init__(self, source: str) -> None:
-        marks = sorted(mark for span in prose_spans(source) for mark in _marks(source, *span))
+    """What a reader sees of a stretch of `source`, whose `prose_spans` are given."""
+
+    def __init__(self, source: str, prose: list[tuple[int, int]], start: int, end: int) -> None:
+        first, last = (bisect_right(prose, (offset,)) for offset in (start, end))
+        spans = [(max(a, start), min(b, end)) for a, b in prose[max(first - 1, 0) : last]]
+        marks = sorted(mark for span in spans for mark in _marks(source, *span))
         parts: list[str] = []
         self._starts: list[int] = []
         self._origins: list[int] = []
-        origin = length = 0
-        for left, right in (*marks, (len(source), len(source))):
+        origin, length = start, 0
+        for left, right in (*marks, (end, end)):
             if left > origin:
                 parts.append(source[origin:left])
                 self._starts.append(length)

@@ -7,16 +7,19 @@ import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 
 from advent_spiders.errors import invalid
+from advent_spiders.reading.markdown.fences import prose_spans
 from advent_spiders.reading.markdown.outline import headings, section_at
-from advent_spiders.reading.markdown.plain_text import Visible
+from advent_spiders.reading.markdown.plain_text import Visible, skeleton
 
 MAX_WINDOW = 2_000
 MAX_HITS = 100_000
 MAX_PATTERN = 1_000
 MAX_REPEATS = 100_000
 REGEX_SECONDS = 1.0
+_STRETCH = 4_000
 _WIDE = "[\u2e80-\u9fff\uff00-\uffef]"
 
 
@@ -89,12 +92,46 @@ def _hits(text: str, needle: str, is_regex: bool, match_case: bool) -> Iterator[
         ) from None
 
 
+def _across(
+    text: str, needle: str, match_case: bool, written: list[tuple[int, int]]
+) -> Iterator[tuple[int, int]]:
+    """The matches that markup interrupts. Only a stretch that may hold one is read closely."""
+    edges = [0, *chain.from_iterable(written), len(text)]
+    gaps = (
+        text[a:b] + "\1" * (c - b)
+        for a, b, c in zip(edges[::2], edges[1::2], [*edges[2::2], 0], strict=True)
+    )
+    rest, prose = "".join(gaps), None
+    folds = any(sign.lower() != sign.upper() for sign in needle if not sign.isascii())
+    wanted, start = skeleton(needle, folds), 0
+    while start < len(text):
+        end = _break_after(text, start + _STRETCH)
+        reach = _break_after(text, end + 10 * len(needle))
+        if wanted in skeleton(rest[start:reach], folds):
+            visible = Visible(text, prose := prose or prose_spans(text), start, reach)
+            hits = (
+                visible.source_span(*hit) for hit in _hits(visible.text, needle, False, match_case)
+            )
+            yield from (hit for hit in hits if hit[0] < end)
+        start = end
+
+
+def _break_after(text: str, offset: int) -> int:
+    """Where the next paragraph starts, or failing that a line or a word."""
+    found = (
+        at + len(m)
+        for m in ("\n\n", "\n", " ")
+        if (at := text.find(m, offset, offset + _STRETCH)) >= 0
+    )
+    return next(found, min(offset + _STRETCH, len(text)))
+
+
 def _seen(text: str, needle: str, match_case: bool) -> Iterator[tuple[int, int]]:
     """The matches in the text as it is written, and those that only its markup interrupts."""
-    visible = Visible(text)
-    across = (visible.source_span(*hit) for hit in _hits(visible.text, needle, False, match_case))
+    written = list(islice(_hits(text, needle, False, match_case), MAX_HITS + 1))
+    across = _across(text, needle, match_case, written) if len(written) <= MAX_HITS else ()
     reached = 0
-    for start, end in heapq.merge(_hits(text, needle, False, match_case), across):
+    for start, end in heapq.merge(written, across):
         if start >= reached:
             yield start, (reached := end)
 

@@ -15,6 +15,7 @@ from advent_spiders.calls.replies import Failure, to_json
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.fetching.page import PageSpider
 from advent_spiders.items import Page
+from advent_spiders.reading.document import StandIn
 from advent_spiders.stores.library.copies import Copy
 from advent_spiders.stores.snapshot import Snapshot
 from advent_spiders.urls import page_key
@@ -106,7 +107,7 @@ class _Pages:
             if job.changes:
                 run.marks[key] = to_json(before | {"retrieved": run.report.started})
             return None
-        facts = _validators(page) | {"fellBack": bool(page.fell_back)}
+        facts = _validators(page) | {"fellBack": bool(page.fell_back), "partial": _is_partial(page)}
         state = {"v": changes.STATE_VERSION, "refid": page.snapshot.refid, **facts}
         state["hash"] = hashed(page.snapshot.text, page.snapshot.document.image)
         if job.only_new and state["hash"] == before.get("hash"):
@@ -141,7 +142,17 @@ class _Pages:
         return page.snapshot
 
 
+def _is_partial(page: Page) -> bool:
+    """A teaser, or under `full` any stand-in. A site that is down is judged by `WatchedSites`."""
+    is_notice = page.snapshot.stands_in and not page.outage
+    return is_notice or page.snapshot.document.stand_in is StandIn.TEASER
+
+
 def _check_comparable(page: Page, before: State) -> None:
+    if _is_partial(page) and before.get("hash") and before.get("partial") is False:
+        is_missing = page.snapshot.document.stand_in in (None, StandIn.NOT_FOUND)
+        code = Code.NOT_FOUND if is_missing else Code.LOGIN_REQUIRED
+        raise AdventError(code, page.snapshot.document.warnings[-1])
     if error := changes.nothing_read(page.snapshot):
         raise error
     if page.fell_back and before.get("hash") and before.get("fellBack") is False:

@@ -244,3 +244,64 @@ def test_an_old_workbook_is_named_formatted_and_measured():
         sheet.write(row, 0, long)
     with pytest.raises(AdventError, match="20,000,000 characters"):
         read_file(book)
+
+
+LISTING = "```\ndef f():\n    return *a*\n```"
+
+
+def test_code_in_word_is_known_by_its_font():
+    font = '<w:rFonts w:ascii="Consolas"/>'
+    lines = "".join(f"<w:p>{run(line, font)}</w:p>" for line in ("def f():", "    return *a*"))
+    memo = f"<w:p>{run('A typed memo.', font)}</w:p>"
+    assert word(lines + paragraph("Then") + memo).text == f"{LISTING}\n\nThen\n\nA typed memo."
+
+
+def test_a_heading_style_brings_its_level_of_the_list():
+    levels = "".join(
+        f'<w:lvl w:ilvl="{n}"><w:start w:val="1"/><w:numFmt w:val="decimal"/>'
+        f'<w:lvlText w:val="{text}"/></w:lvl>'
+        for n, text in enumerate(("%1", "%1.%2"))
+    )
+    styles = "".join(
+        f'<w:style w:type="paragraph" w:styleId="H{n}"><w:name w:val="heading {n + 1}"/><w:pPr>'
+        f'<w:numPr><w:ilvl w:val="{n}"/><w:numId w:val="1"/></w:numPr></w:pPr></w:style>'
+        for n in (0, 1)
+    )
+    numbering = (
+        f'<w:abstractNum w:abstractNumId="0">{levels}</w:abstractNum>'
+        '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>'
+    )
+    body = "".join(paragraph("A", f'<w:pStyle w:val="H{n}"/>') for n in (0, 1, 1, 0))
+    text = word(body, styles=styles, numbering=numbering).text
+    assert text.split("\n\n") == ["# 1 A", "## 1.1 A", "## 1.2 A", "# 2 A"]
+
+
+def test_a_slide_keeps_its_code_and_comments():
+    deck = pptx.Presentation()
+    frame = deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_textbox(0, 0, 9, 9).text_frame
+    frame.text = "def f():\n    return *a*"
+    for line in frame.paragraphs:
+        line.runs[0].font.name = "Courier New"
+    deck.save(saved := io.BytesIO())
+    with zipfile.ZipFile(saved) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    members["ppt/slides/_rels/slide1.xml.rels"] = relations(comments="../comments/c.xml")
+    members["ppt/comments/c.xml"] = "<cmLst><cm><text>Not agreed</text></cm></cmLst>"
+    assert read_file(zipped(members)).text == f"## Slide 1\n\n{LISTING}\n\n\\[Comment: Not agreed]"
+
+
+@pytest.mark.parametrize(
+    ("kind", "around"), [("text", "{}"), ("presentation", "<draw:page>{}</draw:page>")]
+)
+def test_an_open_document_keeps_its_charts(kind, around):
+    frame = '<draw:frame><draw:object xmlns:x="urn:x" x:href="./Object 1"/></draw:frame>'
+    body = around.format(f"<text:p>{frame}</text:p>" if kind == "text" else frame)
+    cells = "".join(f"<tabl:table-cell><text:p>{c}</text:p></tabl:table-cell>" for c in ("May", 41))
+    table = f"<tabl:table><tabl:table-row>{cells}</tabl:table-row></tabl:table>"
+    members = {
+        "mimetype": f"application/vnd.oasis.opendocument.{kind}",
+        "content.xml": f"<offi:document-content {ODF}><offi:body><offi:{kind}>{body}</offi:{kind}>"
+        "</offi:body></offi:document-content>",
+        "Object 1/content.xml": f"<a {ODF}><chart><chart>{table}</chart></chart></a>",
+    }
+    assert "Chart:\n\n| May | 41 |" in read_file(zipped(members)).text

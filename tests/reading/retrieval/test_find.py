@@ -1,5 +1,6 @@
 """`find` matches what a reader sees, and transcripts."""
 
+import random
 from pathlib import Path
 
 import pytest
@@ -75,3 +76,13 @@ def test_a_transcript_breaks_after_a_sentence_and_drops_rolled_lines():
     cues.append(("1:00:00", "<c.red>rest</c>"))
     text = "WEBVTT\n\n" + "".join(f"{at}.000 --> {at}.900 line:0\n{say}\n\n" for at, say in cues)
     assert transcript(text) == "[0:01] Ann: We row far & wide.\n\n[0:45] Then\n\n[1:00:00] rest"
+
+
+def test_a_long_text_gives_every_match_once_wherever_it_is_divided():
+    chance = random.Random(22)
+    spellings = ["high water", "**high** water", "[High](http://a.test/b)\nwa`ter`"]
+    hits = [chance.choice(spellings) for _ in range(400)]
+    text = "".join(
+        f"{hit} {'x ' * chance.randrange(90)}{chance.choice(['', chr(10) * 2])}" for hit in hits
+    )
+    assert len(found(text, "high water")) == len(hits)

@@ -44,12 +44,62 @@ function isClickable(element) {
   return element.matches(CLICKABLE) || (points(element) && !points(parentOf(element)));
 }
 
+// What an element's computed style says to a reader, as declarations that `reading/html/style.py` takes.
+const COMPUTED = "data-advent-computed";
+const INHERITED = ["visibility", "white-space", "color", "font-family", "cursor", "user-select"];
+const USUAL = {"content-visibility": "visible", opacity: "1", "flex-direction": "row", float: "none",
+  clip: "auto", "clip-path": "none", transform: "none", "text-indent": "0px", "animation-name": "none",
+  "text-decoration-line": "none", "background-color": "rgba(0, 0, 0, 0)"};
+
+function looksOf(element) {
+  const style = getComputedStyle(element), parent = parentOf(element);
+  const above = parent && getComputedStyle(parent), said = {};
+  if (style.display === "none") return "display:none";
+  if (!style.display) return "";  // it has left the page
+  for (const name of INHERITED)
+    if (style.getPropertyValue(name) !== above?.getPropertyValue(name)) said[name] = style.getPropertyValue(name);
+  for (const name in USUAL)
+    if (style.getPropertyValue(name) !== USUAL[name]) said[name] = style.getPropertyValue(name);
+  const isLifted = style.position === "absolute" || style.position === "fixed";
+  // Its parent's layout makes a block of each item, which still stands in a row.
+  if (style.display !== "inline" && !(style.display === "block" && /flex|grid/.test(above?.display)))
+    said.display = style.display;
+  if (isLifted) said.position = style.position;
+  if (style.fontSize !== above?.fontSize && Math.min(parseFloat(style.fontSize), parseFloat(above?.fontSize)) <= 1)
+    said["font-size"] = style.fontSize;
+  if (style.backgroundImage !== "none") said["background-image"] = "image";
+  if (style.backgroundClip === "text" || parseFloat(style.webkitTextStrokeWidth)) said["background-clip"] = "text";
+  if (parseFloat(style.transitionDuration) && /all|opacity|visibility/.test(style.transitionProperty)) said.transition = "all";
+  if (style.display.startsWith("inline"))
+    for (const name of ["margin-left", "margin-right", "padding-left", "padding-right"])
+      if (parseFloat(style.getPropertyValue(name)) > 0) said[name] = style.getPropertyValue(name);
+  const mayMove = style.position !== "static" || said.transform || parseFloat(style.marginLeft) < 0;
+  if ((mayMove || style.overflow !== "visible") && element.getClientRects().length) {
+    const box = element.getBoundingClientRect();
+    if (style.overflow !== "visible" && Math.min(box.width, box.height) <= 1)
+      Object.assign(said, {overflow: "hidden", width: `${box.width}px`, height: `${box.height}px`});
+    // No scrolling reaches it, unless it is a slide or a row in a box that scrolls by itself.
+    const isOff = style.direction === "ltr" && (box.right + scrollX < 0 || (isLifted && box.bottom + scrollY < 0));
+    const slides = each => each !== document.body && each !== document.documentElement &&
+      getComputedStyle(each).overflow !== "visible";
+    const isFar = isLifted && Math.min(parseFloat(style.left), parseFloat(style.top)) < -900;
+    if (isFar || (isOff && !within(parent, slides)) || (isLifted && parseFloat(style.left) > 5000))
+      Object.assign(said, {position: "absolute", left: "-9999px"});
+  }
+  return Object.entries(said).map(([name, value]) => `${name}:${value}`).join(";");
+}
+
 // A copy that runs nothing. `instead` may give the nodes that stand for an element's children.
 function copy(node, instead = () => null) {
   const given = instead(node);
   const isFrames = node.nodeName === "FRAMESET" || (given && /^I?FRAME$/.test(node.nodeName));
   const made = isFrames ? inert.createElement(node === document.body ? "body" : "div")
     : inert.importNode(node, false);
+  if (node.nodeType === 1 && !UNSEEN.has(node.nodeName) && !node.ownerSVGElement) {
+    const looks = looksOf(node);
+    if (looks || node === document.documentElement) made.setAttribute(COMPUTED, looks);
+    else made.removeAttribute(COMPUTED);
+  }
   if (isFrames && node.src) made.dataset.frame = node.src;
   // A frame's addresses must hold in the page that it is put into.
   for (const name of window === top ? [] : ["href", "src"])

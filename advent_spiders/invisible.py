@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
 _TAGS, _SELECTORS = "\U000e0000-\U000e007f", "\ufe00-\ufe0f\U000e0100-\U000e01ef"
 _NEVER = f"\xad\u180e\u200b\u202a-\u202e\u2060-\u2064\u206a-\u206f\ufeff\ufff9-\ufffb{_TAGS}"
@@ -33,3 +34,12 @@ def kept_of(run: re.Match[str]) -> str:
 
 def without_invisible(text: str) -> str:
     return text if text.isascii() else RUN.sub(kept_of, text)
+
+
+def cleaned(value: Any) -> Any:
+    """JSON data, with no invisible character in any of its texts."""
+    if isinstance(value, dict):
+        return {cleaned(key): cleaned(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [cleaned(each) for each in value]
+    return without_invisible(value) if isinstance(value, str) else value
