@@ -32,7 +32,7 @@ def test_a_file_reads_like_any_other(agent, root, web):
     reply = agent.get_page("./a.html", find="garden")
     assert (reply["via"], reply["totalMatches"]) == ("file", 4)
     assert agent.get_page(reply["refid"], select="h1")["content"] == "# A page"
-    assert web.visits() == []
+    assert web.visits("*") == []
 
 
 def test_a_file_is_read_afresh_and_stays_out_of_the_library(agent, root):

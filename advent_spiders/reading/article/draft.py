@@ -221,6 +221,8 @@ class _Page:
             found += trimming.pointers(nodes)
         if not has_code:
             found += trimming.copies(nodes)
+        if clues.kind is PageKind.PRODUCT:
+            found += products.repeats([node for node in nodes if not self.verdicts[node.index]])
         if clues.kind is PageKind.PRODUCT and self.headline and best.holds(self.headline):
             found += products.above_the_product(nodes, self.headline)
         for node in found:
@@ -267,7 +269,7 @@ class _Page:
         found, price = spared.notes(nodes, self.verdicts), []
         if headline and clues.kind is PageKind.PRODUCT:
             price = products.price_tag(nodes, headline, clues.price)
-            found += (headline, *price)
+            found += (headline, *products.subtitle(nodes, headline), *price)
         elif headline and not self.verdicts[headline.index]:
             found += spared.standfirst(nodes, headline, best, clues.summary)
         if clues.kind is PageKind.OTHER and not clues.dated:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 
 from advent_spiders.reading.article.measure import Node, look
 from advent_spiders.reading.html.class_names import class_words, names_in
 from advent_spiders.reading.html.metadata import Facts
-from advent_spiders.reading.html.tree import HEADINGS
+from advent_spiders.reading.html.tree import HEADINGS, text_of
 
 PRICE = re.compile(r"(?:[$€£¥￥₹]|\b(?:USD|EUR|GBP|CHF|Rs\.?)) ?\d|\d ?(?:[€元円₽]|zł|kr\b|EUR)")
 _AMOUNT = re.compile(r"\d[.,]\d\d\b|\d[., ]\d{3}\b")  # in whatever currency
@@ -69,21 +70,24 @@ def _amounts(text: str) -> set[str]:
     return {re.sub(r"[.,]0?0$|(?<=[.,]\d)0$|\D", "", found) for found in _FIGURE.findall(text)}
 
 
-def _priced_cards(tags: list[Node], headline: Node) -> set[Node]:
-    """The tags that stand in a row of like boxes, each with a title or a picture of its own."""
-    rows: dict[tuple[Node | None, str, str], dict[Node, list[Node]]] = {}
-    for tag in tags:
-        box = tag.parent
-        while box and box.text < _LARGEST_CARD and not box.holds(headline):
-            rows.setdefault(look(box), {}).setdefault(box, []).append(tag)
-            box = box.parent
-    return {
-        tag
-        for row in rows.values()
-        if sum(next(b.element.iter("img", *HEADINGS), None) is not None for b in row) > 1
-        for inner in row.values()
-        for tag in inner
-    }
+def _is_on_a_card(tag: Node, headline: Node) -> bool:
+    """Whether a small box around it has another thing's picture, and a title or a twin."""
+    box = tag.parent
+    while box and box.text < _LARGEST_CARD and not box.holds(headline):
+        element = box.element
+        beside = (e for e in (element.getprevious(), element.getnext()) if e is not None)
+        has_twin = any(
+            e.tag == box.tag
+            and e.get("class") == element.get("class")
+            and e.find(".//img") is not None
+            for e in beside
+        )
+        titles = [text_of(title) for title in element.iter(*HEADINGS)]
+        is_titled = bool(titles) and not any(headline.words[:20] in title for title in titles)
+        if element.find(".//img") is not None and (has_twin or (is_titled and len(titles[0]) > 20)):
+            return True
+        box = box.parent
+    return False
 
 
 def price_tag(nodes: list[Node], headline: Node, stated: str) -> list[Node]:
@@ -97,11 +101,11 @@ def price_tag(nodes: list[Node], headline: Node, stated: str) -> list[Node]:
         if node.own < _LARGEST_TAG and 2 * node.own_links < node.own and not node.holds(headline)
         if PRICE.search(node.words) or _FIGURE.fullmatch(node.words)
     }
-    tags = sorted(away.keys() - _priced_cards(list(away), headline), key=away.__getitem__)
+    tags = sorted(away, key=away.__getitem__)
     wanted = _amounts(stated)
-    same = (n for n in tags if wanted & _amounts(n.words))
+    same = (n for n in tags if wanted and wanted & _amounts(n.words))
     near = (n for n in tags if away[n] < _REACH and PRICE.search(n.words))
-    if not (box := next(same, None) or next(near, None)):
+    if not (box := next((n for n in chain(same, near) if not _is_on_a_card(n, headline)), None)):
         return []
     tag = box
     while (up := box.parent) and up.text < _LARGEST_TAG and not up.holds(headline):
@@ -134,6 +138,19 @@ def essentials(nodes: list[Node]) -> Iterator[Node]:
             names = (*names_in(element.get("class", "")), *names_in(element.get("id", "")))
             if element.get("itemprop") == "description" or any(map(_ESSENTIAL.search, names)):
                 yield node
+
+
+def repeats(nodes: list[Node]) -> list[Node]:
+    """A description that comes again for each variant, tab or size of screen."""
+    first: dict[str, Node] = {}
+    long = (n for n in nodes if n.own == n.text > _LARGEST_TAG and n.tag in ("p", "div"))
+    return [node for node in long if first.setdefault(node.words, node) is not node]
+
+
+def subtitle(nodes: list[Node], headline: Node) -> list[Node]:
+    """The line under the name, which gives its model, maker or number."""
+    below = islice((node for node in nodes[headline.end :] if node.own), 1)
+    return [node for node in below if node.own < _LARGEST_TAG and not node.own_links]
 
 
 def above_the_product(nodes: list[Node], headline: Node) -> list[Node]:

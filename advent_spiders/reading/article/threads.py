@@ -134,7 +134,8 @@ def _opening_post(
 ) -> list[Element]:
     """The question, on sites that mark it up differently from the replies."""
     opening = squeezed(summary)[:30]
-    if headline is None or squeezed(text_of(headline))[:30] in opening:
+    title = "" if headline is None else squeezed(text_of(headline))
+    if not title or title[:30] in opening or opening[:20] in title:
         opening = ""
     index = next((node.end for node in nodes if node.element is headline), 1)
     between: list[Node] = []

@@ -198,10 +198,17 @@ class _Styling:
             if box in holders:
                 waiting += (c for c in box.children if isinstance(c, Element) and c not in shown)
 
+    def _is_item(self, element: Element) -> bool:
+        """Whether its parent's layout gives it a box of its own, whatever it asks for."""
+        around = (
+            self._styles.get(up, _NO_STYLE) if isinstance(up := element.parent, Element) else {}
+        )
+        return around.get("display", "").endswith(("flex", "grid"))
+
     def _lay_out(self, element: Element, tag: str, style: Declared) -> None:
         display = style.get("display", "")
         if tag in BLOCKS:
-            if display == "inline" and tag == "div":
+            if display == "inline" and tag == "div" and not self._is_item(element):
                 self._add(element, Look.INLINE)
         elif display == "table-cell" or _is_set(style, "float") or _is_lifted(style):
             self._add(element, Look.APART)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from lxml import etree
 
@@ -36,6 +37,7 @@ _MARKS = frozenset(
 _TAB_ROWS = frozenset({"tabbed-labels", "tabs"})
 _TELLING = frozenset({"class", LOOK, "role", *widgets.POINTERS})
 _GAPS = frozenset({Look.BLOCK, Look.APART, Look.GAP_BEFORE, Look.GAP_AFTER})
+_HEADLINES = etree.XPath("//h1[normalize-space()][not(ancestor::noscript)]")
 _LEAST_PAGE = 300
 _LONGEST_STAND_IN = 80
 
@@ -67,6 +69,10 @@ def _stands_in(spoken: Element, copies: list[Element]) -> bool:
     """Whether a screen reader's words are those of an icon, or of a price set in pieces."""
     text, parent = text_of(spoken), spoken.getparent()
     if parent is None or not 0 < len(text) <= _LONGEST_STAND_IN:
+        return False
+    if spoken.tag == "h1":  # the page's only one says no more than its title may
+        return len(_HEADLINES(spoken)) == 1
+    if sum(looks(child, Look.SPOKEN) for child in islice(parent, 50)) > 4:
         return False
     beside = _neighbours(spoken)
     for copy in beside if (figures := _figures(text)) else ():

@@ -62,7 +62,7 @@ function looksOf(element) {
     if (style.getPropertyValue(name) !== USUAL[name]) said[name] = style.getPropertyValue(name);
   const isLifted = style.position === "absolute" || style.position === "fixed";
   // Its parent's layout makes a block of each item, which still stands in a row.
-  if (style.display !== "inline" && !(style.display === "block" && /flex|grid/.test(above?.display)))
+  if ((style.display !== "inline" || element.nodeName === "DIV") && !(style.display === "block" && /flex|grid/.test(above?.display)))
     said.display = style.display;
   if (isLifted) said.position = style.position;
   if (style.fontSize !== above?.fontSize && Math.min(parseFloat(style.fontSize), parseFloat(above?.fontSize)) <= 1)
