@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -12,7 +12,13 @@ from turbohtml import Element
 from turbohtml.convert import css_specificity
 from turbohtml.cssom import StyleDeclaration
 
-from advent_spiders.reading.html.sheets import Declared, rules, selectors, suits_the_screen, utility
+from advent_spiders.reading.html.sheets import (
+    Declared,
+    rules,
+    selectors,
+    suits_the_screen,
+    utilities,
+)
 
 COMPUTED = "data-advent-computed"
 """A browser's copy has it on its root, and each element's computed style in it."""
@@ -105,6 +111,7 @@ class Cascade:
         self.is_computed = COMPUTED in root.attrs
         self.styles: dict[Element, Declared] = {}
         self._root = root
+        self._merged: dict[tuple[int, int], tuple[Declared, ...]] = {}
         self._showing: dict[str, list[str]] = {}  # a class -> selectors that show one of its kind
         if self.is_computed:
             self._inline(COMPUTED, 0)
@@ -130,13 +137,23 @@ class Cascade:
     def _guessed(self, css: str) -> Iterator[_Rule]:
         """The utility classes that the page's own sheets say nothing of."""
         named = set(re.findall(r"\.([\w-]++)\s*+[{,]", css))
-        for name in self._classes - named:
-            if known := utility(name):
-                selector = f'[class~="{name}"]' if name.isascii() and '"' not in name else ""
-                yield (_UTILITY, *known[0]), selector, _inline(known[1])[0]
+        alike: dict[tuple[tuple[int, int], str], list[str]] = {}
+        for name, rank, style in utilities(self._classes - named):
+            if name.isascii():
+                alike.setdefault((rank, style), []).append(re.sub(r"([^\w-])", r"\\\1", name))
+        for (rank, style), names in alike.items():
+            yield (_UTILITY, *rank), "." + ",.".join(names), _inline(style)[0]
 
     def _stated(self, css: str) -> Iterator[_Rule]:
         for listed, style in rules(css):
+            if (
+                listed[:1] == "."
+                and "," not in listed
+                and "(" not in listed
+                and "\\" not in listed
+                and self._classes.isdisjoint(_CLASS.findall(listed))
+            ):
+                continue  # most rules are for other pages
             both = None
             for selector in selectors(listed):
                 names = _classes_in(selector)
@@ -151,21 +168,28 @@ class Cascade:
                         with suppress(ValueError, RecursionError):
                             yield (origin, *css_specificity(selector)[0]), selector, declared
 
+    def _add(self, elements: Iterable[Element], declared: Declared) -> None:
+        """Elements that the same rules match share one style, whose meaning is found once."""
+        styles, merged = self.styles, self._merged
+        for element in elements:
+            if (before := styles.get(element)) is None:
+                styles[element] = declared
+            elif (key := (id(before), id(declared))) in merged:
+                styles[element] = merged[key][0]
+            else:
+                styles[element] = before | declared
+                merged[key] = styles[element], before, declared  # held, so that no id is reused
+
     def _match(self, ranked: list[_Rule]) -> None:
-        styles = self.styles
         for _, selector, declared in ranked:
             with suppress(ValueError, RecursionError):  # a browser skips what it cannot match
-                for element in self._root.select(selector):
-                    before = styles.get(element)
-                    styles[element] = before | declared if before else declared
+                self._add(self._root.select(selector), declared)
 
     def _inline(self, attribute: str, importance: int) -> None:
-        styles = self.styles
         selector = f'[{attribute}*="important" i]' if importance else f"[{attribute}]"
         for element in self._root.select(selector):
             if declared := _inline(element.attr(attribute) or "")[importance]:
-                before = styles.get(element)
-                styles[element] = before | declared if before else declared
+                self._add([element], declared)
 
     def may_show(self, element: Element) -> bool:
         """Whether a rule waits to show `element` in another state, as `.panel.open` does."""

@@ -13,6 +13,7 @@ from advent_spiders.reading.html.typeset import accented, from_katex, mathml_of
 INLINE, DISPLAY = "advent-math", "advent-display-math"
 
 _ATTRIBUTES = ("data-tex=", "data-formula=", "data-latex=", "data-math=")
+_NAMES = re.compile("|".join(_ATTRIBUTES))
 _WRAPPERS = frozenset({"katex", "katex-display", "mwe-math-element", "MathJax"})
 _RENDERINGS = re.compile(r"\bMathJax(?:_Preview|_Display|_SVG|_SVG_Display|_CHTML)?\b|MJXc-display")
 _IN_ATTRIBUTES = etree.XPath(
@@ -136,7 +137,7 @@ def mark_formulas(body: Element, html: str) -> None:
                 if _RENDERINGS.search(copy.get("class", "")):
                     empty(copy)
             _set(script, script.text or "", "display" in kind)
-    for element in _IN_ATTRIBUTES(body) if any(name in html for name in _ATTRIBUTES) else ():
+    for element in _IN_ATTRIBUTES(body) if _NAMES.search(html) else ():
         if latex := next(filter(None, (element.get(name[:-1]) for name in _ATTRIBUTES)), ""):
             is_block = element.tag in ("div", "section") or "block" in element.get("class", "")
             _set(element, latex, is_block)
@@ -144,10 +145,10 @@ def mark_formulas(body: Element, html: str) -> None:
         _mathml(math)
     for image in list(body.iter("img")):
         _picture(image)
-    if "katex-mathml" in html:
+    if (has_katex := "katex" in html) and "katex-mathml" in html:
         for span in [s for s in body.iter("span") if s.get("class") == "katex-mathml"]:
             _flattened_katex(span)
-    for box in _KATEX(body) if "katex" in html else ():
+    for box in _KATEX(body) if has_katex else ():
         if len(box) and (outer := box.getparent()) is not None and body in box.iterancestors():
             _set(box, from_katex(box), "katex-display" in outer.get("class", ""), made=True)
     for box in list(body.iter("mjx-container")):

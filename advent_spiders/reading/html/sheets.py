@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from turbohtml.cssom import StyleDeclaration, StyleSheet
@@ -47,12 +47,20 @@ _UTILITIES = {
 }
 _PATTERNS = [(re.compile(name), style) for name, style in _UTILITIES.items()]
 _ANY_UTILITY = re.compile("|".join(_UTILITIES))
+_MAY_BE_UTILITY = re.compile(rf"(?:\w\w:|d-\w\w-)?(?:{_ANY_UTILITY.pattern}|none)")
 _WIDTHS = ("", "sm", "md", "lg", "xl")
 _FROM_WIDTH = re.compile(r"(?:(sm|md|lg|xl):|(d-)(sm|md|lg|xl)-)?(.*)")
 
 
+def utilities(classes: Iterable[str]) -> Iterator[tuple[str, tuple[int, int], str]]:
+    """Each utility class among `classes`, with its rank and its style."""
+    for name in filter(_MAY_BE_UTILITY.fullmatch, classes):
+        if known := _utility(name):
+            yield name, *known
+
+
 @lru_cache(maxsize=8_192)
-def utility(name: str) -> tuple[tuple[int, int], str] | None:
+def _utility(name: str) -> tuple[tuple[int, int], str] | None:
     """The rank and the style of a utility class. One for a wider screen outranks the others."""
     before, prefix, within, rest = next(_FROM_WIDTH.finditer(name)).groups("")
     if not _ANY_UTILITY.fullmatch(prefix + rest):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from itertools import islice
 from urllib.parse import unquote, urlsplit
 
 from cssselect import SelectorError
@@ -17,10 +18,7 @@ from advent_spiders.reading.markdown.links import absolute
 from advent_spiders.reading.signs import ERROR_PAGE, SIGN_IN_ADDRESS, SIGN_IN_TITLE, words_of
 
 _FRAME = ("nav", "header", "footer", "aside", "dialog")
-_OWN_TEXT = etree.XPath(
-    "descendant::text()" + "".join(f"[not(ancestor::{tag})]" for tag in (*_FRAME, "a", "label")),
-    smart_strings=False,
-)
+_NOT_OWN = frozenset({*_FRAME, "a", "label"})
 _NOTICE, _PROMPT, _LONGEST_TEASER = 500, 150, 1_500  # bytes of the page's own words
 # A whole part of a title, or the status among a few words of any language.
 _NOT_FOUND = re.compile(
@@ -38,17 +36,22 @@ def _is_within(element: Element, *tags: str) -> bool:
     return next(element.iterancestors(*tags), None) is not None
 
 
-def _size(top: Element) -> int:
-    return len(" ".join(" ".join(_OWN_TEXT(top)).split()).encode())
+def _size(top: Element, enough: int = _NOTICE) -> int:
+    """Bytes of its own words, outside menus and links, counted until there are `enough`."""
+    size, waiting = 0, [top]
+    while waiting and size <= enough:
+        element = waiting.pop()
+        texts = (element.text, element.tail if element is not top else "")
+        is_own = element.tag not in _NOT_OWN
+        size += sum(len(" ".join(text.split()).encode()) for text in texts[not is_own :] if text)
+        waiting += element if is_own else ()
+    return size
 
 
 def _is_short(body: Element) -> bool:
-    size = 0
-    for paragraph in body.iter("p", "pre", "td"):  # most pages are ruled out at once
-        size += 0 if _is_within(paragraph, *_FRAME, "a") else len((paragraph.text or "").strip())
-        if size > _NOTICE:
-            return False
-    return _size(body) <= _NOTICE
+    paragraphs = (p for p in body.iter("p") if len(p.text or "") > 100)  # rule most out at once
+    found = sum(len(text_of(p)) for p in islice(paragraphs, 9) if not _is_within(p, *_NOT_OWN))
+    return found <= _NOTICE and _size(body) <= _NOTICE
 
 
 def _asks_who(form: Element, title: str, url: str) -> bool:
@@ -100,14 +103,17 @@ def _is_teaser(document: Document, body: Element, facts: list[Facts]) -> bool:
             continue
         if "WebSite" in str(work.get("@type")) or "Organization" in str(work.get("@type")):
             continue
-        size, whole = _size(body), str(work.get("wordCount", ""))
+        size, whole = _size(body, 100_000), str(work.get("wordCount", ""))
         if whole.isdecimal() and len(whole) < 9 and int(whole):
             return size < 2 * int(whole)  # no language has words so short
         parts = work.get("hasPart")
         for part in parts[:5] if isinstance(parts, list) else [parts]:
             if isinstance(part, dict) and (selector := str(part.get("cssSelector", ""))[:200]):
                 with suppress(SelectorError, etree.XPathError):
-                    if sum(map(_size, CSSSelector(selector)(body)[:200])) > _LONGEST_TEASER:
+                    if (
+                        sum(_size(e, _LONGEST_TEASER) for e in CSSSelector(selector)(body)[:200])
+                        > _LONGEST_TEASER
+                    ):
                         return False
         return size < 2 * _LONGEST_TEASER
     return False

@@ -24,6 +24,12 @@ _MONOSPACE = re.compile(r"mono|courier|consolas|menlo|monaco")
 _NAMED = {"white": "#ffffff", "black": "#000000"}
 _BREAKS = ("block", "flex", "grid", "list-item", "table", "table-row", "flow-root")
 _KEEPS_LINES = ("pre", "pre-wrap", "pre-line", "break-spaces")
+_HIDING = frozenset(
+    {
+        *("content-visibility", "visibility", "opacity", "overflow", "clip", "clip-path", "color"),
+        *("left", "top", "right", "margin-left", "text-indent", "transform", "font-size"),
+    }
+)
 _NO_STYLE: Declared = {}
 _UNSTYLED = frozenset({"html", "body", "head", "meta", "link", "script", "style", "br"})
 
@@ -92,6 +98,36 @@ def _is_shut(style: Declared, size: int) -> bool:
     )
 
 
+def _may_hide(style: Declared) -> bool:
+    return style.get("display") == "none" or not _HIDING.isdisjoint(style)
+
+
+def _items(style: Declared) -> str:
+    """The look that a flex or grid box gives its children."""
+    if not style.get("display", "").endswith(("flex", "grid")):
+        return ""
+    return Look.BLOCK if "column" in style.get("flex-direction", "") else Look.APART
+
+
+def _layout(style: Declared, *, is_block: bool) -> str:
+    display, spaces = style.get("display", ""), style.get("white-space")
+    is_apart = display == "table-cell" or _is_set(style, "float") or _is_lifted(style)
+    is_inline = not (is_block or is_apart or display in _BREAKS)
+    looks = {
+        Look.INLINE: is_block and display == "inline",
+        Look.APART: not is_block and is_apart,
+        Look.BLOCK: not (is_block or is_apart or is_inline),
+        Look.GAP_BEFORE: is_inline and _has_room(style, "margin-left", "padding-left"),
+        Look.GAP_AFTER: is_inline and _has_room(style, "margin-right", "padding-right"),
+        Look.LINES if spaces in _KEEPS_LINES else Look.FLOWS: spaces,
+        Look.MONOSPACE: _MONOSPACE.search(style.get("font-family", "")),
+        Look.STRUCK: "line-through" in style.get("text-decoration", ""),
+        Look.UNSELECTABLE: style.get("user-select") == "none",
+        Look.CLICKABLE: style.get("cursor") == "pointer",
+    }
+    return "".join(look for look, holds in looks.items() if holds)
+
+
 class _Styling:
     def __init__(self, root: Element) -> None:
         self._cascade = cascade = Cascade(root)
@@ -99,10 +135,22 @@ class _Styling:
         self._is_scripted = root.select_one("script:not([type*=json])") is not None
         self._is_known = cascade.is_computed or not root.select_one("link[rel~=stylesheet]")
         self.looks: dict[Element, list[str]] = {}
+        meanings: dict[tuple[int, bool], tuple[bool, str, str]] = {}
         for element, style in self._styles.items():
-            if (tag := element.tag) not in _UNSTYLED:
+            if (tag := element.tag) in _UNSTYLED:
+                continue
+            if (key := (id(style), tag in BLOCKS)) not in meanings:
+                meanings[key] = _may_hide(style), _layout(style, is_block=key[1]), _items(style)
+            may_hide, own, items = meanings[key]
+            if may_hide:
                 self._hide(element, style)
-                self._lay_out(element, tag, style)
+            if Look.INLINE in own and (tag != "div" or self._is_item(element)):
+                own = own.replace(Look.INLINE, "")
+            if own:
+                self._add(element, own)
+            for child in element.children if items else ():
+                if isinstance(child, Element) and child.tag not in BLOCKS:
+                    self._add(child, items)
 
     def _add(self, element: Element, look: str) -> None:
         self.looks.setdefault(element, []).append(look)
@@ -203,37 +251,7 @@ class _Styling:
         around = (
             self._styles.get(up, _NO_STYLE) if isinstance(up := element.parent, Element) else {}
         )
-        return around.get("display", "").endswith(("flex", "grid"))
-
-    def _lay_out(self, element: Element, tag: str, style: Declared) -> None:
-        display = style.get("display", "")
-        if tag in BLOCKS:
-            if display == "inline" and tag == "div" and not self._is_item(element):
-                self._add(element, Look.INLINE)
-        elif display == "table-cell" or _is_set(style, "float") or _is_lifted(style):
-            self._add(element, Look.APART)
-        elif display in _BREAKS:
-            self._add(element, Look.BLOCK)
-        else:
-            if _has_room(style, "margin-left", "padding-left"):
-                self._add(element, Look.GAP_BEFORE)
-            if _has_room(style, "margin-right", "padding-right"):
-                self._add(element, Look.GAP_AFTER)
-        if display.endswith(("flex", "grid")):
-            look = Look.BLOCK if "column" in style.get("flex-direction", "") else Look.APART
-            for child in element.children:
-                if isinstance(child, Element) and child.tag not in BLOCKS:
-                    self._add(child, look)
-        if spaces := style.get("white-space"):
-            self._add(element, Look.LINES if spaces in _KEEPS_LINES else Look.FLOWS)
-        if _MONOSPACE.search(style.get("font-family", "")):
-            self._add(element, Look.MONOSPACE)
-        if "line-through" in style.get("text-decoration", ""):
-            self._add(element, Look.STRUCK)
-        if style.get("user-select") == "none":
-            self._add(element, Look.UNSELECTABLE)
-        if style.get("cursor") == "pointer":
-            self._add(element, Look.CLICKABLE)
+        return bool(_items(around))
 
 
 def note_looks(root: Element) -> None:
