@@ -1,6 +1,6 @@
-"""Measure main content, highlights and PDF tables on the labelled corpora.
+"""Measure main content, highlights, PDF tables and `find` on the labelled corpora.
 
-    python benchmarks/reading.py [extraction | highlights | pdf] [--shared DIR]
+    python benchmarks/reading.py [extraction | highlights | pdf | find] [--shared DIR]
 
 Times are processor time. Trafilatura reads each page right after Advent does, so that both meet
 the same load.
@@ -20,6 +20,7 @@ sys.path.insert(0, str(REPOSITORY))
 
 from advent_spiders.reading.passages import best_passages  # noqa: E402
 from advent_spiders.reading.read import read  # noqa: E402
+from advent_spiders.reading.retrieval.find import some_windows  # noqa: E402
 
 
 def extraction() -> None:
@@ -76,8 +77,20 @@ def pdf() -> None:
     print(f"\nPDF: {1000 * each:.1f} ms a page;", *(f"{k} {v:.3f}" for k, v in rates.items()))
 
 
+def find() -> None:
+    records = importlib.import_module("score_extraction").load_corpus()
+    pages = (read(r["html"], "text/html", r["url"] or "", "full", True).text for r in records)
+    whole = "\n\n".join(pages)
+    text = (whole * (19_000_000 // len(whole) + 1))[:19_000_000]
+    print()
+    for needle in ("zebra crossing", "privacy policy", "for example", "中国"):
+        start = time.process_time()
+        total = some_windows(text, needle, False, False, 200, 0, 20)[0]
+        print(f"find {needle!r} in 19 MB: {total:,} in {time.process_time() - start:.2f} s")
+
+
 def main() -> None:
-    parts = {"extraction": extraction, "highlights": highlights, "pdf": pdf}
+    parts = {"extraction": extraction, "highlights": highlights, "pdf": pdf, "find": find}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", nargs="?", choices=parts, help="default: all")
     parser.add_argument("--shared", type=Path, default=REPOSITORY.parent / "shared")

@@ -8,12 +8,12 @@ from urllib.parse import unquote
 from advent_spiders.calls.page_request import MAX_CHARS
 from advent_spiders.calls.replies import PageResult, json_size, to_json
 from advent_spiders.items import Page
-from advent_spiders.reading.formats.source import line_span
+from advent_spiders.reading.formats.source import is_source, line_span
 from advent_spiders.reading.markdown.outline import heading_anchors, headings
 from advent_spiders.urls import is_route
 
 _PICTURES = "![]() marks a picture ({} here): includeLinks gives its address, which get_page shows."
-_MARKED_UP = ("text/html", "text/markdown")
+_WITH_ENTRIES = ("text/html", "text/markdown", "application/openapi")
 
 
 def budget_of(item: Page) -> int | None:
@@ -86,11 +86,7 @@ def _fitting(text: str, room: int) -> int:
 def _entry_end(item: Page, start: int) -> int:
     """Where the API entry that begins at `start` ends, or 0."""
     document = item.snapshot.document
-    if (
-        document.content_type
-        not in (*_MARKED_UP, "application/openapi+json", "application/openapi+yaml")
-        or not start
-    ):
+    if not start or not document.content_type.startswith(_WITH_ENTRIES):
         return 0
     return next((h.end for h in headings(document.text) if h.start == start and h.is_entry), 0)
 
@@ -101,7 +97,9 @@ def _fragment(item: Page, reply: PageResult) -> tuple[int, int]:
     name = unquote(fragment.partition(":~:")[0])
     if not name or name == "top" or (is_route(name) and name not in document.anchors):
         return 0, 0
-    if document.content_type not in _MARKED_UP and (lines := line_span(document.text, name)):
+    is_as_served = document.content_type in ("text/plain", "application/json")
+    is_as_served = is_as_served or is_source("", document.content_type, "")
+    if is_as_served and (lines := line_span(document.text, name)):
         return lines
     number = name.removeprefix("page=")
     if number != name and number.isdecimal() and 0 < int(number[:9]) <= len(document.page_starts):

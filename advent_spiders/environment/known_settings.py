@@ -201,7 +201,7 @@ class Local(Variables):
 
     EVERYTHING_ES_PATH = Text("Everything's `es.exe`; lists the `local` tool.")
     ADVENT_LOCAL_ROOTS = Text(
-        "The folders that `local` may search, separated as in `PATH`; lists the tool."
+        "The folders that an agent may search and read, separated as in `PATH`; lists `local`."
     )
     ADVENT_LOCAL_SECONDS = Number(15, "Seconds that a local search gets.", least=0.001)
     ADVENT_ENGRAM_ENABLED = Flag(False, "Attach Engram's memories to searches.")

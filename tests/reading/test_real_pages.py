@@ -4,6 +4,7 @@ import importlib
 
 import pytest
 
+from advent_spiders.reading.document import StandIn
 from advent_spiders.reading.read import read
 from tests.support.shared import SHARED
 
@@ -49,3 +50,47 @@ def test_main_content_meets_its_targets(monkeypatch):
     assert report["by_lang"]["zh"]["f1"] >= 0.89
     assert report["overall"]["code"] >= 0.92
     assert report["overall"]["table"] >= 0.93
+
+
+@pytest.fixture
+def corpus(monkeypatch):
+    monkeypatch.syspath_prepend(SHARED / "tools")
+    return {each["id"]: each for each in importlib.import_module("score_extraction").load_corpus()}
+
+
+def test_only_a_true_teaser_is_taken_for_a_stand_in(corpus):
+    kinds = {n: read(r["html"], "text/html", r["url"] or "").stand_in for n, r in corpus.items()}
+    # That one ends after two sentences, in an offer to subscribe.
+    assert {n: kind for n, kind in kinds.items() if kind} == {"zyte-042bb7b5fe": StandIn.TEASER}
+
+
+@pytest.mark.parametrize(
+    ("name", "price"),
+    [("wcxb-0591", "$239.99"), ("wcxb-2991", "EUR 355.58"), ("wcxb-3052", "59,99€")],
+)
+def test_a_shop_s_page_keeps_its_price(corpus, name, price):
+    assert price in read(corpus[name]["html"], "text/html", corpus[name]["url"]).text[:3_000]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("B121/page.html", "Depth 7 12 m quay"),
+        ("B122/page.html", "```\nif depth < 2:\n    close_gate()"),
+        ("B124/page.html", r"3\*4\*5"),
+        ("B125/page.html", "Unlike most small ports"),
+        ("B126/page.html", "### Wiring\n\nConnect power and signal"),
+        ("B128/accents.pdf", "jetée sera fermée en août"),
+        ("B140/drawing.pdf", "The mooring bolt"),
+        ("B141/rules.docx", "## 2.1 Fuel"),
+        ("B142/chart.odp", "| Autumn | 938 |"),
+        ("B142/chart.odt", "| Autumn | 938 |"),
+        ("B142/remark.pptx", "has not agreed"),
+        ("B143/page.html", "```python\ndepth = 61"),
+        ("B145/page.html", r"$\frac{a+b}{2}$"),
+        ("B148/order.pdf", "| Contact: | Ann Smith |"),
+    ],
+)
+def test_a_reported_file_reads_rightly(name, expected):
+    document = read((SHARED / "faults" / name).read_bytes(), "", "https://example.org/a")
+    assert expected in document.text and not document.warnings

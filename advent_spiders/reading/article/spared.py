@@ -78,11 +78,17 @@ def _is_mark(link: Element) -> bool:
 
 def notes(nodes: list[Node], verdicts: bytearray) -> list[Node]:
     """The blocks that the marks in the kept text point to."""
-    links = (n.element for n in nodes if n.tag == "a" and not verdicts[n.index])
-    marks = (a for a in links if "#" in a.get("href", "") and _is_mark(a))
-    if not (names := {unquote(a.get("href", "").partition("#")[2]) for a in marks} - {""}):
+    kept = [n.element for n in nodes if n.tag in ("a", "sup") and not verdicts[n.index]]
+    names: set[str] = set()
+    for mark in (a for a in kept if "#" in a.get("href", "") and _is_mark(a)):
+        names.add(unquote(mark.get("href", "").partition("#")[2]))
+        names.update(map(str, mark.xpath("../@*[starts-with(name(), 'data-')]")))
+    # In the margin, a numbered list needs no link.
+    numbers = {text_of(mark) for mark in kept if mark.tag == "sup"}
+    lists = nodes[0].element.iterfind(".//aside/ol") if numbers else ()
+    blocks: set[Element | None] = {each for each in lists if each.get("start", "1") in numbers}
+    if not (names := names - {""}) and not blocks:
         return []
-    blocks = set()
     for target in nodes[0].element.iter():
         if (target.get("id") or target.get("name")) in names:
             blocks.add(

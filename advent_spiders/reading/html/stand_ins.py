@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from itertools import islice
+from itertools import dropwhile, islice
 from urllib.parse import unquote, urlsplit
 
 from cssselect import SelectorError
@@ -20,6 +20,7 @@ from advent_spiders.reading.signs import ERROR_PAGE, SIGN_IN_ADDRESS, SIGN_IN_TI
 _FRAME = ("nav", "header", "footer", "aside", "dialog")
 _NOT_OWN = frozenset({*_FRAME, "a", "label"})
 _NOTICE, _PROMPT, _LONGEST_TEASER = 500, 150, 1_500  # bytes of the page's own words
+_FEW_LINKS = 8
 # A whole part of a title, or the status among a few words of any language.
 _NOT_FOUND = re.compile(
     r"(?:^|\s[|·–—-]\s)\W*(?:(?:[^\W\d]+\W+)?404(?:\W*$|\s?[:|·–—(-]|\s(?:not|page|error))"
@@ -92,8 +93,10 @@ def _is_sign_in(body: Element, title: str, url: str) -> bool:
 def _leads_home(body: Element, url: str) -> bool:
     """Whether its text offers the home page as the way out."""
     home = absolute(url, "/")
-    links = (a for a in body.iter("a") if a.get("href") in ("/", home, home[:-1]))
-    return any(a.xpath("preceding::h1") and not _is_within(a, *_FRAME) for a in links)
+    after = dropwhile(lambda element: element.tag != "h1", body.iter("h1", "a"))
+    return any(
+        a.get("href") in ("/", home, home[:-1]) and not _is_within(a, *_FRAME) for a in after
+    )
 
 
 def _is_teaser(document: Document, body: Element, facts: list[Facts]) -> bool:
@@ -157,6 +160,8 @@ def stand_in(
         not named.isdisjoint(words_of(" ".join(titles)))
         or next(body.iter("video", "pre"), None) is not None
     ):
+        return None
+    if sum(not _is_within(link, *_FRAME) for link in islice(body.iter("a"), 500)) > _FEW_LINKS:
         return None
     # A sentence or two within the site's menus, on something else than the address names.
     is_framed = any(_is_within(link, *_FRAME) for link in body.iter("a"))

@@ -37,7 +37,7 @@ _MARKS = frozenset(
 _TAB_ROWS = frozenset({"tabbed-labels", "tabs"})
 _TELLING = frozenset({"class", LOOK, "role", *widgets.POINTERS})
 _GAPS = frozenset({Look.BLOCK, Look.APART, Look.GAP_BEFORE, Look.GAP_AFTER})
-_HEADLINES = etree.XPath("//h1[normalize-space()][not(ancestor::noscript)]")
+_ON_MARKS = etree.XPath("descendant::p//*[string-length() < 4]/@*", smart_strings=False)
 _LEAST_PAGE = 300
 _LONGEST_STAND_IN = 80
 
@@ -71,7 +71,10 @@ def _stands_in(spoken: Element, copies: list[Element]) -> bool:
     if parent is None or not 0 < len(text) <= _LONGEST_STAND_IN:
         return False
     if spoken.tag == "h1":  # the page's only one says no more than its title may
-        return len(_HEADLINES(spoken)) == 1
+        headlines = (h for h in spoken.getroottree().iter("h1") if h is not spoken)
+        return not any(
+            text_of(h) and not h.xpath("ancestor::noscript") for h in islice(headlines, 9)
+        )
     if sum(looks(child, Look.SPOKEN) for child in islice(parent, 50)) > 4:
         return False
     beside = _neighbours(spoken)
@@ -133,7 +136,10 @@ class Survey:
                 element.text = None
                 for child in element:
                     child.tail = " "
+        if any(element.tag == "aside" and element.get("id") for element in hidden):
+            self._pointers += _ON_MARKS(self._body)
         opened = widgets.opened_ids(self._body, self._pointers) if hidden else set()
+        hidden = [element for element in hidden if not widgets.unfold_note(element)]
         return found + [element for element in hidden if not widgets.is_folded(element, opened)]
 
     def set_apart(self) -> None:

@@ -111,6 +111,19 @@ def is_folded(element: Element, opened: set[str]) -> bool:
     return (is_toggled and len(text_of(element)) >= _LONGEST_NOTICE) or _takes_turns(element)
 
 
+def unfold_note(element: Element) -> bool:
+    """A note that waits inside its own number is put in brackets after it."""
+    mark = element.getparent()
+    if mark is None or mark.tag not in ("span", "sup") or len(mark) > 1 or element.tail:
+        return False
+    if not mark.get("class") or not re.fullmatch(r"\d{1,3}|[*†‡]", mark.text or ""):
+        return False
+    if next(mark.iterancestors("p"), None) is None or len(text_of(element)) < _LONGEST_NOTICE:
+        return False
+    mark.tag, mark.text, element.tail = "span", f"[{mark.text}: ", "]"
+    return True
+
+
 def is_label(button: Element) -> bool:
     """Whether a button's words belong to the text: a question, a title, a name in a sentence."""
     text, parent = text_of(button), button.getparent()

@@ -9,7 +9,8 @@ from advent_spiders.reading.markdown.outline import headings
 from advent_spiders.reading.read import read
 from tests.reading.article.test_nothing_dropped import AFTER, BEFORE, amid_an_article, page
 
-BODY = f"<div class=article-body>{BEFORE * 3}</div>"
+PROSE = "".join(BEFORE.replace("first", word) for word in ("first", "second", "third"))
+BODY = f"<div class=article-body>{PROSE}</div>"
 LEAD = "Unlike most small ports this one has money put by, which makes the delay puzzling"
 
 
@@ -38,6 +39,18 @@ def test_a_note_stays_wherever_it_stands(box):
     assert text.endswith("So it was.[1]\n\n1. Minutes of 1986.")
 
 
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<p>So it was.<span class=n>1<span hidden>{}</span></span></p>",
+        "<p>So it was.<b data-note=n7><a href=#>*</a></b></p><aside id=n7 hidden>{}</aside>",
+        "<div><p>So it was, they say.<sup>2</sup></p></div><aside><ol start=2><li>{}</ol></aside>",
+    ],
+)
+def test_a_note_that_a_mark_opens_stays(html):
+    assert LEAD in page(f"<article><h1>T</h1>{PROSE}{html.format(LEAD)}</article>").text
+
+
 @pytest.mark.parametrize("name", ["author-box", "promo", "share-wrap"])
 def test_the_opening_post_stays(name):
     replies = "".join(
@@ -61,7 +74,7 @@ def shop(body, price=""):
     [
         (f"<main><h1>Kettle</h1>{BODY}</main><aside><p><s>$49.00</s> $39.00</p></aside>", ""),
         (f"<div class=sidebar><p>$39.00</p></div><main><h1>Kettle</h1>{BODY}</main>", ""),
-        (f"<h1>Kettle</h1><p>Free post over $10</p>{BODY * 3}<div class=cta>$39.00</div>", "39"),
+        (f"<h1>Kettle</h1><p>Free post over $10</p>{BODY}<div class=cta>$39.00</div>", "39"),
     ],
     ids=["after", "before", "stated"],
 )
