@@ -63,6 +63,24 @@ def test_only_new_keeps_its_copy_through_an_empty_visit(web, news, subject):
         assert len(news(job)) == count
 
 
+PAID = '<script type="application/ld+json">{"isAccessibleForFree": false}</script><p>The start.</p>'
+
+
+@pytest.mark.parametrize(
+    "job", [PAGE, PAGE + 'format = "full"', CRAWL], ids=["page", "full", "crawl"]
+)
+@pytest.mark.parametrize(
+    "stand_in", [PAID, pages.article("Sorry.", title="Error 404")], ids=["teaser", "404"]
+)
+def test_a_stand_in_is_no_change(web, news, job, stand_in):
+    web.route("site.example/", pages.article("Welcome. " * 20, "<a href=/a>Plans</a>"))
+    web.route("site.example/a", page("Pro is $49."))
+    assert news(job)
+    for reply in (stand_in, page("Pro is $49.")):
+        web.route("site.example/a", reply)
+        assert not news(job)
+
+
 def test_a_304_counts_only_from_the_address_that_was_asked(web, news):
     def dated(text):
         return lambda visit: (
