@@ -39,7 +39,12 @@ def locate(address: str, config: Config, *, any_path: bool) -> tuple[Path, str] 
     is_path = bool(_PATH.match(address))
     if not is_path and not (any_path or config.env.ADVENT_LOCAL_ROOTS):
         return None
-    scope = None if any_path else Scope.of(config)
+    try:
+        scope = None if any_path else Scope.of(config)
+    except AdventError:
+        if is_path:
+            raise
+        return None  # roots that are missing must not stop a web address
     found = []
     for name, fragment in _spellings(address):
         # Merely to look at a network share would send it the user's credentials.

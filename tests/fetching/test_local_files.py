@@ -57,6 +57,13 @@ def test_without_roots_only_the_user_reads_files(advent, root):
     assert advent.api.get_page(str(root.parent / "secret.txt")).content == "the secret"
 
 
+def test_missing_roots_stop_only_files(web, start, root):
+    web.route("example.org/", article())
+    agent = start(ADVENT_LOCAL_ROOTS=str(root / "unplugged"))
+    assert FILLER in agent.get_page("example.org")["content"]
+    assert "ADVENT_LOCAL_ROOTS" in agent.get_page("./a.html")["error"]
+
+
 def test_no_page_leads_to_a_file(web, advent, root):
     secret = (root.parent / "secret.txt").as_uri()
     web.route("example.org/a", Reply.redirect(secret))

@@ -7,6 +7,7 @@ APART = {
     "sheet": f"<style>p > .k {{display: block}}</style><p>{_PARTS}</p>",
     "wide screens": f"<style>@media (min-width:600px){{.g{{display:grid}}}}</style>"
     f"<p class=g>{_PARTS}",
+    "widths": f"<style>.k {{display: inline-block; width: 80px}}</style><p>{_PARTS}</p>",
     "margins": f"<style>.k {{margin-right: 8px}}</style><p>{_PARTS}</p>",
 }
 
@@ -27,12 +28,20 @@ HIDDEN = {
         "transform:scale(0)",
         "text-indent:-9999px",
         "VISIBILITY: Hidden",
+        "filter:opacity(0)",
+        "scale:0",
+        "position:absolute;left:-500px;width:300px",
+        "position:absolute;inset:-9999px auto auto 0",
+        "color:#fefefe;background:#fff",
+        "-webkit-text-fill-color:transparent",
     )
 } | {
     "descendant": f"<style>body .x{{display:none}}</style><p class=x>{_PLANTED}</p>",
     "important": f"<style>#i{{display:none!important}}</style>"
     f"<p id=i style=display:block>{_PLANTED}",
     "for print": f"<style>@media screen{{.x{{display:none}}}}</style><p class=x>{_PLANTED}</p>",
+    "named as a tab": f"<p class=tab style=font-size:0>{_PLANTED}</p>",
+    "an old font": f"<p>{'Words that show. ' * 3}<font color=white>{_PLANTED}</font></p>",
     "in a sentence": f"<p>Seen <span style=font-size:0>{_PLANTED}</span> too.</p>",
 }
 

@@ -31,6 +31,7 @@ _PROPERTIES = frozenset(
         *("font-size", "font-family", "color", "background-color", "background-image"),
         *("background-clip", "flex-direction", "user-select", "cursor", "text-decoration"),
         *("transition", "animation", "float", "flex", "min-width", "min-height"),
+        *("filter", "scale", "zoom", "margin-top", "vertical-align"),
     }
 )
 _ALIASES = {
@@ -45,9 +46,10 @@ _ALIASES = {
     "animation-name": "animation",
     "flex-flow": "flex-direction",
     "flex-grow": "flex",
+    "-webkit-text-fill-color": "color",
 }
 _SIDES = ("top", "right", "bottom", "left")
-_KNOWN = _PROPERTIES | {*_ALIASES, "margin", "padding", "font", "background"}
+_KNOWN = _PROPERTIES | {*_ALIASES, "margin", "padding", "inset", "font", "background"}
 _CLASS = re.compile(r"\.((?:[\w-]|\\[^\da-fA-F])++)(?!\\)")
 _ASIDE = re.compile(r"\[[^\]]*+\]|\((?:[^()]++|\([^()]*+\))*+\)")
 _MOST_WORK = 30_000_000  # selectors times elements
@@ -58,11 +60,11 @@ _NORMAL, _UTILITY, _INLINE, _IMPORTANT = range(4)
 
 
 def _longhands(name: str, value: str) -> Iterator[tuple[str, str]]:
-    if name in ("margin", "padding"):
+    if name in ("margin", "padding", "inset"):
         parts = ["auto"] if "(" in value else value.split() or ["0"]
         parts += parts[:1] * (len(parts) == 1)
         for side, part in zip(_SIDES, [*parts, *parts[len(parts) - 2 : 2]], strict=False):
-            yield f"{name}-{side}", part
+            yield f"{name}-{side}".removeprefix("inset-"), part
     elif name == "font":
         yield "font-size", "0" if re.match(r"0(?:px)?[/ ]", value) else "medium"
         yield "font-family", value
@@ -127,8 +129,10 @@ class Cascade:
             room = _MOST_WORK // (int(str(self._root.xpath("string(count(//*))"))) + 1)
             ranked += islice(self._stated(css), room)
         ranked.sort(key=lambda rule: rule[0])
+        for font in self._root.select("font[color]"):
+            self._add([font], _inline(f"color:{font.attr('color')}")[0])
         self._match([rule for rule in ranked if rule[0][0] < _INLINE])
-        self._match([((), "[hidden]", {"display": "none"})])
+        self._match([((), "[hidden], [popover]", {"display": "none"})])
         self._inline("style", 0)
         if important := [rule for rule in ranked if rule[0][0] > _INLINE]:
             self._match(important)

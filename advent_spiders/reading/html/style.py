@@ -14,9 +14,14 @@ from advent_spiders.reading.html.tree import BLOCKS, LOOK, Look
 
 _LENGTH = re.compile(r"(-?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d\d?)?)(px|pt|r?em|%|v[wh]|ch|)")
 _PIXELS = {"pt": 1.33, "em": 16, "rem": 16, "%": 0.16, "vw": 12.8, "vh": 8, "ch": 8}
-_FAR = 900  # pixels past the edge
-_CLIPPED = re.compile(r"rect\((?:[\s,]*[01](?:px)?){4}\s*\)|inset\((?:[5-9]\d|100)%\)|circle\(0")
-_SHRUNK = re.compile(r"scale[xy]?\(0[,)]|matrix\(0, 0, 0, 0|translate[xy]?\((?:0\w*, *)?-\d{4}")
+_FAR = 800  # pixels past the edge
+_CLIPPED = re.compile(
+    r"rect\((?:[\s,]*[01](?:px)?){4}\s*\)|inset\((?:[5-9]\d|100)%\)|circle\(0"
+    r"|polygon\((?:[\s,]*0(?:px|%)?)+\)"
+)
+_SHRUNK = re.compile(
+    r"scale[xy]?\(0[,)]|matrix\(0, 0, 0, 0|translate[xy]?\((?:0\w*, *)?-(?:\d{4}|[2-9]\d\dv)"
+)
 _CLEAR = re.compile(
     r"transparent|(?:rgb|hsl)a?\((?:[^,/]+[,/]){3} *0(?:\.0+)?\)|.*/ *0\)|#.{6}00|#...0"
 )
@@ -28,6 +33,7 @@ _HIDING = frozenset(
     {
         *("content-visibility", "visibility", "opacity", "overflow", "clip", "clip-path", "color"),
         *("left", "top", "right", "margin-left", "text-indent", "transform", "font-size"),
+        *("filter", "scale", "zoom", "margin-top", "height"),
     }
 )
 _NO_STYLE: Declared = {}
@@ -71,10 +77,16 @@ def _is_out_of_sight(style: Declared) -> bool:
     """The ways in which pages keep text for screen readers."""
     if _at_most(style, -_FAR, "text-indent"):
         return True
-    if style.get("position") != "static" and (
-        _at_most(style, -_FAR, "left", "top", "right")
-        or (_pixels(style.get("left")) or 0) > 5 * _FAR
-    ):
+    if style.get("position") != "static":
+        left, right, top, width = (
+            _pixels(style.get(n)) or 0 for n in ("left", "right", "top", "width")
+        )
+        is_past = _is_lifted(style) and (
+            max(left, right, top / 40) > 2.5 * _FAR or 100 < width <= -left
+        )
+        if is_past or _at_most(style, -_FAR, "left", "top", "right"):
+            return True
+    if _at_most(style, -5 * _FAR, "margin-top"):
         return True
     # A column may be pulled across the page by its margin, and pushed back by its padding.
     if _at_most(style, -_FAR, "margin-left") and not _has_room(style, "padding-left", "width"):
@@ -98,6 +110,22 @@ def _is_shut(style: Declared, size: int) -> bool:
     )
 
 
+def _is_shrunk(element: Element, style: Declared) -> bool:
+    if _SHRUNK.search(style.get("transform", "")) or "opacity(0)" in style.get("filter", ""):
+        return True
+    # A box of no size may only anchor a pop-up, which shows. Words of its own are not meant to.
+    is_point = _at_most(style, 0, "width") and _at_most(style, 0, "height")
+    has_words = is_point and any(isinstance(n, Text) and n.text.strip() for n in element.children)
+    return has_words or _at_most(style, 0.05, "scale", "zoom")
+
+
+def _is_near(one: str, other: str) -> bool:
+    if not re.fullmatch("(?:#[0-9a-f]{6}){2}", one + other):
+        return False
+    pairs = zip(bytes.fromhex(one[1:]), bytes.fromhex(other[1:]), strict=True)
+    return all(abs(a - b) <= 5 for a, b in pairs)
+
+
 def _may_hide(style: Declared) -> bool:
     return style.get("display") == "none" or not _HIDING.isdisjoint(style)
 
@@ -113,12 +141,15 @@ def _layout(style: Declared, *, is_block: bool) -> str:
     display, spaces = style.get("display", ""), style.get("white-space")
     is_apart = display == "table-cell" or _is_set(style, "float") or _is_lifted(style)
     is_inline = not (is_block or is_apart or display in _BREAKS)
+    widths = ("width", "min-width") if display.startswith("inline-") else ()
     looks = {
         Look.INLINE: is_block and display == "inline",
         Look.APART: not is_block and is_apart,
         Look.BLOCK: not (is_block or is_apart or is_inline),
         Look.GAP_BEFORE: is_inline and _has_room(style, "margin-left", "padding-left"),
-        Look.GAP_AFTER: is_inline and _has_room(style, "margin-right", "padding-right"),
+        Look.GAP_AFTER: is_inline and _has_room(style, "margin-right", "padding-right", *widths),
+        Look.RAISED: is_inline and style.get("vertical-align") == "super",
+        Look.LOWERED: is_inline and style.get("vertical-align") == "sub",
         Look.LINES if spaces in _KEEPS_LINES else Look.FLOWS: spaces,
         Look.MONOSPACE: _MONOSPACE.search(style.get("font-family", "")),
         Look.STRUCK: "line-through" in style.get("text-decoration", ""),
@@ -160,7 +191,7 @@ class _Styling:
             self._fold(element)
         elif _is_out_of_sight(style):
             self._add(element, Look.SPOKEN)
-        elif _is_shut(style, 0) or _SHRUNK.search(style.get("transform", "")):
+        elif _is_shut(style, 0) or _is_shrunk(element, style):
             self._fold(element)
         elif _at_most(style, 0.01, "opacity"):
             if not self._will_appear(element, style):
@@ -207,7 +238,9 @@ class _Styling:
             if not _CLEAR.fullmatch(its.get("background-color", "transparent")):
                 behind = _rgb(its["background-color"])
                 break
-        return behind == colour and (box == element or (not is_alone and self._amid_prose(element)))
+        return _is_near(behind, colour) and (
+            box == element or (not is_alone and self._amid_prose(element))
+        )
 
     def _amid_prose(self, element: Element) -> bool:
         """Prose of another colour beside it shows that no picture lies under both."""
@@ -238,6 +271,7 @@ class _Styling:
         shown = set(filter(resets, element.iter_elements()))
         if not shown:
             self._fold(element)
+            self._add(element, "" if name == "visibility" else Look.BLANK)
             return
         holders = {box for inner in shown for box in inner.ancestors}
         waiting = [element]

@@ -16,7 +16,7 @@ from advent_spiders.reading.html.code_blocks import (
     numbered_code,
 )
 from advent_spiders.reading.html.parsing import parse
-from advent_spiders.reading.html.scripts import script_of
+from advent_spiders.reading.html.scripts import is_script, script_of
 from advent_spiders.reading.html.tree import BLOCKS, HEADINGS, LOOK, Element, Look, body_of, text_of
 from advent_spiders.reading.html.visibility import remove_unseen
 from advent_spiders.reading.markdown import escapes
@@ -201,6 +201,8 @@ class Writer:
         self._inline += edge
         if Look.STRUCK in look and handler is Writer._children:
             self._emphasis(element, "~~")
+        elif handler is Writer._children and is_script(element):
+            self._script(element)
         else:
             handler(self, element)
         self._inline += edge

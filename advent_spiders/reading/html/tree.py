@@ -36,6 +36,7 @@ class Look:
     """The letters of an element's LOOK attribute, which say what its style means."""
 
     HIDDEN = "h"
+    BLANK = "n"  # hidden by its letters' size or colour, which no click undoes
     TOGGLED = "t"  # a rule shows it in another state
     SPOKEN = "v"  # out of sight, but not of a screen reader
     MUTE = "m"  # its own text is hidden, though not all of its children's
@@ -43,6 +44,7 @@ class Look:
     APART, GAP_BEFORE, GAP_AFTER = "a", "(", ")"
     LINES, FLOWS = "l", "f"  # whether line breaks show
     MONOSPACE = "o"
+    RAISED, LOWERED = "^", "_"
     STRUCK = "s"
     UNSELECTABLE = "u"
     CLICKABLE = "c"

@@ -128,7 +128,9 @@ class Survey:
             look = element.get(LOOK, "")
             if not (len(element) or element.text or element.tag in ("img", "li", EMBED)):
                 continue
-            if Look.HIDDEN in look:
+            if Look.BLANK in look:
+                found.append(element)
+            elif Look.HIDDEN in look:
                 hidden.append(element)
             elif Look.SPOKEN in look and not _stands_in(element, found):
                 (hidden if element.tag in BLOCKS else found).append(element)

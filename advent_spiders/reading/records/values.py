@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Container
 
-from advent_spiders.reading.html.scripts import script_of
+from advent_spiders.reading.html.scripts import is_script, script_of
 from advent_spiders.reading.html.tree import BLOCKS, Element
 from advent_spiders.reading.markdown.links import absolute
 from advent_spiders.reading.records.css import OWN_TEXT
@@ -17,7 +17,7 @@ _UNSEEN = frozenset({"script", "style", "template", "noscript", "svg"})
 def _gather(element: Element, pieces: list[str], unseen: Container[Element]) -> None:
     pieces.append(element.text or "")
     for child in element:
-        if child.tag in ("sup", "sub") and (text := script_of(child, "".join(pieces[-9:]))):
+        if is_script(child) and (text := script_of(child, "".join(pieces[-9:]))):
             pieces.append("" if child in unseen else text)
         elif child.tag not in _UNSEEN and child not in unseen:
             gap = " " if child.tag in BLOCKS or child.tag in ("br", "option") else ""

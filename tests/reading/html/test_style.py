@@ -30,10 +30,12 @@ def test_figures_that_style_parts_stay_apart(html):
         ("<p><span style=float:left>T</span>he tide</p>", "The tide"),
         ("<p style=display:flex><b>$</b><span>19</span><span>.99</span></p>", "**$**19.99"),
         ("<p>un<span style=color:red>believ</span>able</p>", "unbelievable"),
+        ("<p>10<span style=vertical-align:super>6</span></p>", "10^6"),
+        ("<p>1<sup>1</sup>/<sub>2</sub> cups</p>", "1 1/2 cups"),
         ("<div>a <div style=display:inline>b</div> c</div>", "a b c"),
     ],
 )
-def test_one_word_in_several_boxes_stays_one(html, text):
+def test_pieces_of_one_word_or_figure_keep_their_meaning(html, text):
     assert page(html, format="full").text == text
 
 

@@ -49,7 +49,8 @@ const COMPUTED = "data-advent-computed";
 const INHERITED = ["visibility", "white-space", "color", "font-family", "cursor", "user-select"];
 const USUAL = {"content-visibility": "visible", opacity: "1", "flex-direction": "row", float: "none",
   clip: "auto", "clip-path": "none", transform: "none", "text-indent": "0px", "animation-name": "none",
-  "text-decoration-line": "none", "background-color": "rgba(0, 0, 0, 0)"};
+  "text-decoration-line": "none", "background-color": "rgba(0, 0, 0, 0)", filter: "none", scale: "none",
+  zoom: "1", "vertical-align": "baseline"};
 
 function looksOf(element) {
   const style = getComputedStyle(element), parent = parentOf(element);
@@ -60,6 +61,7 @@ function looksOf(element) {
     if (style.getPropertyValue(name) !== above?.getPropertyValue(name)) said[name] = style.getPropertyValue(name);
   for (const name in USUAL)
     if (style.getPropertyValue(name) !== USUAL[name]) said[name] = style.getPropertyValue(name);
+  if (style.webkitTextFillColor !== above?.webkitTextFillColor) said.color = style.webkitTextFillColor;
   const isLifted = style.position === "absolute" || style.position === "fixed";
   // Its parent's layout makes a block of each item, which still stands in a row.
   if ((style.display !== "inline" || element.nodeName === "DIV") && !(style.display === "block" && /flex|grid/.test(above?.display)))
@@ -73,17 +75,23 @@ function looksOf(element) {
   if (style.display.startsWith("inline"))
     for (const name of ["margin-left", "margin-right", "padding-left", "padding-right"])
       if (parseFloat(style.getPropertyValue(name)) > 0) said[name] = style.getPropertyValue(name);
-  const mayMove = style.position !== "static" || said.transform || parseFloat(style.marginLeft) < 0;
+  if (style.display.startsWith("inline-") && element.childNodes.length === 1) {  // wider than its words?
+    const words = new Range();
+    words.selectNodeContents(element);
+    if (element.offsetWidth > words.getBoundingClientRect().width + 3) said["padding-right"] = "3px";
+  }
+  const mayMove = style.position !== "static" || said.transform ||
+    Math.min(parseFloat(style.marginLeft), parseFloat(style.marginTop)) < 0;
   if ((mayMove || style.overflow !== "visible") && element.getClientRects().length) {
     const box = element.getBoundingClientRect();
     if (style.overflow !== "visible" && Math.min(box.width, box.height) <= 1)
       Object.assign(said, {overflow: "hidden", width: `${box.width}px`, height: `${box.height}px`});
     // No scrolling reaches it, unless it is a slide or a row in a box that scrolls by itself.
-    const isOff = style.direction === "ltr" && (box.right + scrollX < 0 || (isLifted && box.bottom + scrollY < 0));
+    const isOff = style.direction === "ltr" && (box.right + scrollX < 0 || box.bottom + scrollY < 0);
     const slides = each => each !== document.body && each !== document.documentElement &&
       getComputedStyle(each).overflow !== "visible";
-    const isFar = isLifted && Math.min(parseFloat(style.left), parseFloat(style.top)) < -900;
-    if (isFar || (isOff && !within(parent, slides)) || (isLifted && parseFloat(style.left) > 5000))
+    const isFar = isLifted && Math.min(parseFloat(style.left), parseFloat(style.top)) < -800;
+    if (isFar || (isOff && !within(parent, slides)) || (isLifted && parseFloat(style.left) > 2000))
       Object.assign(said, {position: "absolute", left: "-9999px"});
   }
   return Object.entries(said).map(([name, value]) => `${name}:${value}`).join(";");
