@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from advent_spiders.calls.page_request import MAX_CHARS
 from advent_spiders.calls.replies import PageResult, json_size, to_json
 from advent_spiders.items import Page
-from advent_spiders.reading.formats.source import is_source, line_span
+from advent_spiders.reading.formats.source import keeps_its_lines, line_span
 from advent_spiders.reading.markdown.outline import heading_anchors, headings
 from advent_spiders.urls import is_route
 
@@ -97,9 +97,7 @@ def _fragment(item: Page, reply: PageResult) -> tuple[int, int]:
     name = unquote(fragment.partition(":~:")[0])
     if not name or name == "top" or (is_route(name) and name not in document.anchors):
         return 0, 0
-    is_as_served = document.content_type in ("text/plain", "application/json")
-    is_as_served = is_as_served or is_source("", document.content_type, "")
-    if is_as_served and (lines := line_span(document.text, name)):
+    if keeps_its_lines(document.content_type) and (lines := line_span(document.text, name)):
         return lines
     number = name.removeprefix("page=")
     if number != name and number.isdecimal() and 0 < int(number[:9]) <= len(document.page_starts):

@@ -49,9 +49,8 @@ def locate(address: str, config: Config, *, any_path: bool) -> tuple[Path, str] 
     for name, fragment in _spellings(address):
         # Merely to look at a network share would send it the user's credentials.
         if "\0" not in name and not (scope and re.match(r"[/\\]{2}", name)):
-            folders = scope.roots if scope else [Path()]
-            paths = (real_path(str(folder / os.path.expanduser(name))) for folder in folders)  # noqa: PTH111
-            found += [(path, fragment) for path in paths if not scope or scope.allows(path)]
+            paths = scope.places(name) if scope else [real_path(name)]
+            found += [(path, fragment) for path in paths]
     # Refused before it is looked at, so that the answer says nothing of what lies outside.
     if is_path and scope and not found:
         raise AdventError(
@@ -81,5 +80,5 @@ class FileReader(GeneralReader):
         if document.shell or document.redirect:
             document.warnings.append("Its scripts were not run, and no redirect was followed.")
         snapshot = self.snapshot(document, response, via="file")
-        snapshot.private = snapshot.no_store = True
+        snapshot.private = True
         return snapshot

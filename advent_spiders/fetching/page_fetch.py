@@ -61,7 +61,6 @@ class PageFetch:
         process, said_before = Process.of(self._crawler), len(self._call.warnings)
         snapshot = await reading
         check_length(len(snapshot.text))
-        snapshot.document.drop_invisible()
         # What is missing from a page is still missing when its copy is read again.
         snapshot.document.warnings += map(process.secrets.mask, self._call.warnings[said_before:])
         return masked(snapshot, process)
@@ -116,7 +115,8 @@ class PageFetch:
         what = "abstract and record" if record.abstract else "record, with no abstract"
         copies = f" Its open copy was not read either: {record.copies[0]}" if record.copies else ""
         self._call.warn(f"{unread} This is only the paper's {what}.{copies}")
-        return reader.snapshot(record.document(doi), via=f"{record.source}-record")
+        (document := record.document(doi)).drop_invisible()
+        return reader.snapshot(document, via=f"{record.source}-record")
 
     async def _open_copy(self) -> Snapshot:
         url = self._request.url
@@ -152,11 +152,15 @@ class PageFetch:
     async def _as_it_is(self, like: Snapshot, url: str) -> Snapshot:
         """Another address of the site, read in the same way, with no second look."""
         render = "always" if like.via == "browser" else "never"
-        request = PageRequest(url, format=self._request.text_format, render=render)
-        request = replace(request, include_links=like.include_links, meta=self._request.meta)
-        reader = PageFetch(
-            self._crawler, request, self._call.part(self._call.remaining / 3)
-        ).reader(GeneralReader)
+        request = PageRequest(
+            url,
+            format=self._request.text_format,
+            render=render,
+            include_links=like.include_links,
+            meta=self._request.meta,
+        )
+        call = self._call.part(self._call.remaining / 3)
+        reader = PageFetch(self._crawler, request, call).reader(GeneralReader)
         response = await reader.get(url, ladder=render == "always", given=False)
         return reader.snapshot(await reader.document(response), response)
 
@@ -212,6 +216,7 @@ class PageFetch:
         try:
             async for document in reader.drive(begin()):
                 if isinstance(document, Document):
+                    document.drop_invisible()  # for any other page, its worker has
                     return reader.snapshot(document, url=reader.url, via=reader.via)
         except UseGenericReader as leaving:
             reason = str(leaving)

@@ -38,11 +38,15 @@ class Scope:
         inside = not self.roots or any(map(path.is_relative_to, self.roots))
         return inside and not any(map(path.is_relative_to, self.hidden))
 
+    def places(self, text: str) -> list[Path]:
+        """What a path may mean, of what is allowed; a relative one is tried in every root."""
+        found = (real_path(str(root / os.path.expanduser(text))) for root in self.roots)  # noqa: PTH111
+        return list(filter(self.allows, dict.fromkeys(found)))
+
     def folders(self, text: str, argument: str) -> list[Path]:
-        """The folders that an argument names; a relative one is looked for in every root."""
-        places = {real_path(str(root / os.path.expanduser(text))) for root in self.roots}  # noqa: PTH111
+        """The folders that an argument names."""
         # Refused before it is looked at, so that the answer says nothing of what lies outside.
-        if not (allowed := sorted(filter(self.allows, places))):
+        if not (allowed := sorted(self.places(text))):
             raise AdventError(
                 Code.REFUSED,
                 f"{argument} {text[:200]!r} is outside the folders that may be searched.",

@@ -14,7 +14,7 @@ from w3lib.encoding import html_to_unicode
 
 from advent_spiders.network.statuses import header
 from advent_spiders.network.visible_text import MAX_BYTES, VisibleText, visible_text
-from advent_spiders.reading.signs import SIGN_IN_ADDRESS, SIGN_IN_TITLE
+from advent_spiders.reading.signs import SIGN_IN_ADDRESS, SIGN_IN_TITLE, SPEC_VIEWER
 from advent_spiders.verdict import CONTENT, Kind, Verdict
 
 if TYPE_CHECKING:
@@ -185,10 +185,6 @@ _MARKUP = re.compile(r"<(?:!doctype html|html|head|body|script)", re.I)
 _API_MESSAGE = re.compile(rb'\A\s*\{.*?"(?:message|error|detail)"\s*:\s*"([^"]{1,200})', re.DOTALL)
 _PASSWORD = re.compile(rb"type=[\"']?password")
 _FORM_FIELD = re.compile(rb"type=[\"']?(?:password|email)|<textarea(?![^>]{0,200}captcha)")
-SPEC_VIEWER = re.compile(
-    rb"<(?:div [^<>]{0,100}id=.?(?:swagger-ui|redoc(?:-container)?)\b"
-    rb"|redoc\b|rapi-doc\b|elements-api\b)"
-)
 _PLACEHOLDER = re.compile(
     r"\W*((loading|please wait|initiali[sz]ing)\b.{0,30}|skip to (main )?content"
     r"|.{0,6}(加载中|正在加载|请稍[候后等]).{0,10}|\{\{.*\}\})?\W*"

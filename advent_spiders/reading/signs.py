@@ -1,4 +1,4 @@
-"""What an address or a title says of its page."""
+"""What an address, a title or a tag says of its page."""
 
 from __future__ import annotations
 
@@ -11,6 +11,10 @@ SIGN_IN_ADDRESS = re.compile(
     r"|servicelogin|wp-login|sso|authorize|sessions?/new)(\.\w+)?(/|$)|:userlogin"
 )
 SIGN_IN_TITLE = re.compile(r"\b(log|sign)[ -]?[io]n\b|登录|登入|身份认证")
+SPEC_VIEWER = re.compile(
+    rb"<(?:div [^<>]{0,100}id=.?(?:swagger-ui|redoc(?:-container)?)\b"
+    rb"|redoc\b|rapi-doc\b|elements-api\b)"
+)
 
 
 def words_of(text: str) -> set[str]:

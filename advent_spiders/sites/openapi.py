@@ -9,9 +9,9 @@ from scrapy import Request
 from scrapy.http import Response
 
 from advent_spiders.network.visible_text import MAX_BYTES, visible_text
-from advent_spiders.network.walls import SPEC_VIEWER
 from advent_spiders.reading.document import Document
 from advent_spiders.reading.markdown.links import absolute
+from advent_spiders.reading.signs import SPEC_VIEWER
 from advent_spiders.site_spider import SiteSpider, UseGenericReader
 
 _STRING = r"""\s*["'`]([^"'`\s${}]{1,2000})["'`](?!\s*\+)"""

@@ -6,7 +6,7 @@ import re
 from itertools import islice
 
 from advent_spiders.reading.html.pictures import PICTURE, is_content
-from advent_spiders.reading.html.tree import Element, raw_text
+from advent_spiders.reading.html.tree import Element, is_within, raw_text
 
 _WORD = re.compile(r"[\u3400-\u9fff]{2}|\w+")
 _LEAST_TEXT = 500  # with less, the pictures are the content
@@ -16,7 +16,7 @@ _MOST_SEARCHED, _MOST_PICTURES = 100_000, 1_000
 
 def _stands_for_a_word(image: Element) -> bool:
     names = image.get("class", "")
-    in_sentence = (image.tail or "").strip() and next(image.iterancestors("p"), None) is not None
+    in_sentence = (image.tail or "").strip() and is_within(image, "p")
     in_cell = any(around.tag in ("td", "th") for around in islice(image.iterancestors(), 3))
     return bool(in_sentence or in_cell or "emoji" in names or "smilie" in names)
 
@@ -37,7 +37,7 @@ def choose_pictures(elements: list[Element]) -> None:
     text = " ".join(map(raw_text, elements)) if images else ""
     is_scant = len("".join(text.split(None, _LEAST_TEXT))) < _LEAST_TEXT
     for image in images:
-        is_figure = next(image.iterancestors("figure"), None) is not None
+        is_figure = is_within(image, "figure")
         if (is_scant or is_figure or _illustrates(image)) and is_content(image):
             image.set(PICTURE, "")
     if is_scant:

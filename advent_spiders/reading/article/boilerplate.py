@@ -11,7 +11,15 @@ from lxml import etree
 
 from advent_spiders.reading.article.measure import Node
 from advent_spiders.reading.html.class_names import class_words, is_marked_content, names_in
-from advent_spiders.reading.html.tree import BLOCKS, HEADINGS, Element, empty_all, raw_text, text_of
+from advent_spiders.reading.html.tree import (
+    BLOCKS,
+    HEADINGS,
+    Element,
+    empty_all,
+    is_within,
+    raw_text,
+    text_of,
+)
 
 _TAGS = frozenset({"nav", "footer", "aside", "dialog", "menu"})
 _PLAIN = frozenset({"p", "li", "span", "strong", "b", "em", "i", "ul", "td", "tr"})
@@ -135,10 +143,7 @@ def _is_authors(element: Element) -> bool:
     """Whether an aside or a footer is the text's own: a warning, notes, a quotation's source."""
     if element.tag not in ("aside", "footer"):
         return False
-    if (
-        element.tag == "footer"
-        and next(element.iterancestors("blockquote", "figure"), None) is not None
-    ):
+    if element.tag == "footer" and is_within(element, "blockquote", "figure"):
         return True
     names = (
         *names_in(element.get("class", "")),
@@ -177,7 +182,7 @@ def empty_large_menus(body: Element) -> None:
             continue
         elif next(islice(element.iter("a"), _LARGE_MENU, None), None) is not None:
             is_whole = next(element.iter("h1", "main", "article", "pre"), None) is None
-            is_pages = next(element.iterancestors("main", "article"), None) is None
+            is_pages = not is_within(element, "main", "article")
             is_terse = all(len(p.text or "") < 300 for p in element.iter("p"))
             if is_whole and is_pages and is_terse and not _is_authors(element):
                 menus.append(element)

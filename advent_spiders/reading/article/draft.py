@@ -20,9 +20,9 @@ from advent_spiders.reading.article.measure import (
     is_latin,
     look,
     measure,
+    squeezed,
 )
 from advent_spiders.reading.article.page_kinds import PageKind
-from advent_spiders.reading.article.spared import squeezed
 from advent_spiders.reading.article.trafilatura_text import kept_text
 from advent_spiders.reading.dates import iso_day
 from advent_spiders.reading.html.class_names import is_marked_content
@@ -56,6 +56,11 @@ class Clues:
     is_paper: bool  # a scholarly one, of which the model has seen too few
     entries: list[Element]  # the headings and signatures of its API entries
     price: str  # as stated for machines
+
+    @property
+    def opening(self) -> str:
+        """Enough of the summary to find the block that it quotes."""
+        return squeezed(self.summary)[:30]
 
 
 class _Page:
@@ -134,7 +139,7 @@ class _Page:
     def best(self) -> Node:
         add_up(self.nodes)
         inner = self.under(self.top)
-        opening = squeezed(self.clues.summary)[:30]
+        opening = self.clues.opening
         leads = (n for n in inner if n.own > 40 and n is not self.headline and len(opening) >= 20)
         lead = next((node for node in leads if opening in squeezed(node.words[:200])), None)
 
@@ -271,7 +276,7 @@ class _Page:
             price = products.price_tag(nodes, headline, clues.price)
             found += (headline, *products.subtitle(nodes, headline), *price)
         elif headline and not self.verdicts[headline.index]:
-            found += spared.standfirst(nodes, headline, best, clues.summary)
+            found += spared.standfirst(nodes, headline, best, clues.opening)
         if clues.kind is PageKind.OTHER and not clues.dated:
             found += spared.link_cards(nodes, best)
         for node in found:

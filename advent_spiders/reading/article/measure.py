@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from advent_spiders.reading.html.tree import BLOCKS, HEADINGS, Element, raw_text
+from advent_spiders.reading.html.tree import BLOCKS, HEADINGS, Element, is_within, raw_text
 
 _PUNCTUATION = re.compile(r"[.,;!?](?:\s|$)|[。，；！？、،۔।]")
 _WRITTEN = HEADINGS | {"p", "td", "th", "dd", "dt", "li"}
@@ -48,7 +48,11 @@ def look(node: Node) -> tuple[Node | None, str, str]:
 
 
 def inside(node: Node, *tags: str) -> bool:
-    return next(node.element.iterancestors(*tags), None) is not None
+    return is_within(node.element, *tags)
+
+
+def squeezed(text: str) -> str:
+    return "".join(text.split())
 
 
 def _size(text: str) -> int:

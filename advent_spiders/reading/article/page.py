@@ -54,11 +54,11 @@ def _article(body: Element, clues: Clues) -> list[Element]:
     if clues.entries:
         return [manual_content(body, clues)]
     if clues.kind is PageKind.FORUM and (
-        posts := thread_content(body, clues.headline, clues.summary)
+        posts := thread_content(body, clues.headline, clues.opening)
     ):
         return posts
     draft = draft_content(body, clues)
-    if draft.mostly_comments and (posts := thread_content(body, clues.headline, clues.summary)):
+    if draft.mostly_comments and (posts := thread_content(body, clues.headline, clues.opening)):
         return posts
     return [choose(draft)]
 

@@ -6,23 +6,18 @@ from itertools import islice, pairwise
 from urllib.parse import unquote
 
 from advent_spiders.reading.article.boilerplate import LURE
-from advent_spiders.reading.article.measure import Node, inside
+from advent_spiders.reading.article.measure import Node, inside, squeezed
 from advent_spiders.reading.dates import iso_day
-from advent_spiders.reading.html.tree import BLOCKS, HEADINGS, Element, text_of
+from advent_spiders.reading.html.tree import BLOCKS, HEADINGS, Element, is_within, text_of
 
 _NEAR_HEADLINE = 12  # blocks
 _LEAST_STANDFIRST, _LONGEST_STANDFIRST = 40, 600
 _LONGEST_MARK, _LONGEST_NOTE, _LARGEST_CARD = 8, 3_000, 400
 
 
-def squeezed(text: str) -> str:
-    return "".join(text.split())
-
-
-def standfirst(nodes: list[Node], headline: Node, body: Node, summary: str) -> list[Node]:
+def standfirst(nodes: list[Node], headline: Node, body: Node, opening: str) -> list[Node]:
     """The sentence under the headline: it comes next, or the page's description quotes it."""
     blocks = list(islice((n for n in nodes[headline.end : body.end] if n.own), _NEAR_HEADLINE))
-    opening = squeezed(summary)[:30]
     for place, node in enumerate(blocks):
         if not _LEAST_STANDFIRST < node.own < _LONGEST_STANDFIRST or 3 * node.own_links > node.own:
             continue
@@ -71,7 +66,7 @@ def link_cards(nodes: list[Node], body: Node) -> list[Node]:
 def _is_mark(link: Element) -> bool:
     """Whether a link is a note's number or sign, and not words that lead to a section."""
     label = text_of(link)
-    is_raised = link.find("sup") is not None or next(link.iterancestors("sup"), None) is not None
+    is_raised = link.find("sup") is not None or is_within(link, "sup")
     is_stated = "noteref" in link.get("role", "")
     return 0 < len(label) <= _LONGEST_MARK and (is_raised or is_stated or label[0] in "[*†‡")
 

@@ -11,8 +11,7 @@ from lxml import etree
 
 from advent_spiders.reading.article.boilerplate import boilerplate_kind
 from advent_spiders.reading.article.bylines import bylines, have_own_titles
-from advent_spiders.reading.article.measure import Node, measure
-from advent_spiders.reading.article.spared import squeezed
+from advent_spiders.reading.article.measure import Node, measure, squeezed
 from advent_spiders.reading.html.class_names import class_words, is_marked_content, names_in
 from advent_spiders.reading.html.tree import Element, become, empty_all, text_of
 
@@ -130,10 +129,9 @@ def _is_written(node: Node) -> bool:
 
 
 def _opening_post(
-    nodes: list[Node], headline: Element | None, first: Node, summary: str
+    nodes: list[Node], headline: Element | None, first: Node, opening: str
 ) -> list[Element]:
     """The question, on sites that mark it up differently from the replies."""
-    opening = squeezed(summary)[:30]
     title = "" if headline is None else squeezed(text_of(headline))
     if not title or title[:30] in opening or opening[:20] in title:
         opening = ""
@@ -151,9 +149,9 @@ def _opening_post(
         names = ",".join((class_words(node.element), *names_in(node.element.get("id", ""))))
         kind = boilerplate_kind(node.element)
         is_own = headline is not None and not is_first and _is_written(node)
-        is_own = (is_own and not _NOT_A_POST.search(kind)) or bool(lead and node.holds(lead))
-        is_notice = _NOTICE.search(names) and not (lead and node.holds(lead))
-        if (kind and not is_own) or (is_notice and node.element.find(".//time") is None):
+        is_boilerplate = kind and not (is_own and not _NOT_A_POST.search(kind))
+        is_notice = _NOTICE.search(names) and node.element.find(".//time") is None
+        if (is_boilerplate or is_notice) and not (lead and node.holds(lead)):
             index = node.end
         else:
             between.append(node)
@@ -224,14 +222,14 @@ def _signed_posts(nodes: list[Node]) -> tuple[list[Node], list[str]]:
     return [], []
 
 
-def thread_content(body: Element, headline: Element | None, summary: str) -> list[Element]:
+def thread_content(body: Element, headline: Element | None, opening: str) -> list[Element]:
     """A thread's title and its posts, each under a heading; nothing if the page is not one."""
     nodes = measure(body)
     posts, signed = _signed_posts(nodes)
     if not posts:
         return []
 
-    elements = _opening_post(nodes, headline, posts[0], summary)
+    elements = _opening_post(nodes, headline, posts[0], opening)
     first = [*elements, posts[0].element]
     if headline is not None and not any(
         e in headline.iterancestors() or e.tag == "h1" for e in first

@@ -51,7 +51,7 @@ def _content(part: Any, base_url: str, include_links: bool) -> str:
 
 def _transcripts(text: str, url: str) -> dict[int, list[list[str]]]:
     """For each item that has any, their languages and addresses. feedparser keeps only one."""
-    root, found = parse_xml(re.sub(r"\A\s*<\?xml[^>]*>", "", text).encode()), {}
+    root, found = parse_xml(text.encode(), encoding="utf-8"), {}
     for place, item in enumerate(() if root is None else root.iter("{*}item", "{*}entry")):
         listed = [each for each in item if str(each.tag).endswith("transcript") and each.get("url")]
         listed.sort(key=lambda each: not re.search("vtt|srt|subrip", each.get("type", "")))

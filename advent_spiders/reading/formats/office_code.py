@@ -10,7 +10,7 @@ from itertools import groupby
 from lxml import etree
 
 from advent_spiders.reading.formats.office_xml import attribute, inherited
-from advent_spiders.reading.html.tree import Element
+from advent_spiders.reading.html.tree import Element, is_within
 from advent_spiders.reading.markdown.fences import fenced
 
 _MONOSPACE = re.compile(r"(?i)\bmono\b|courier|consol|menlo|monaco|\bcode\b")
@@ -57,7 +57,7 @@ def _mark_listings(root: Element, is_fixed: Callable[[Element], bool]) -> None:
         return all(map(is_fixed, holders))
 
     for box in dict.fromkeys(p.getparent() for p in root.iter("{*}p")):
-        if box is None or next(box.iterancestors("{*}tr", "{*}table-row"), None) is not None:
+        if box is None or is_within(box, "{*}tr", "{*}table-row"):
             continue
         for found, group in groupby(list(box), lambda e: str(e.tag).endswith("}p") and is_code(e)):
             lines = [p for p in group if found]

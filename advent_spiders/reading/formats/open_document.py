@@ -9,7 +9,7 @@ from lxml import etree
 from advent_spiders.reading.document import step
 from advent_spiders.reading.formats.office_code import mark_open_code
 from advent_spiders.reading.formats.office_xml import Parts, attribute, edited, root_of
-from advent_spiders.reading.html.tree import Element, text_of
+from advent_spiders.reading.html.tree import Element, is_within, text_of
 
 _ODF = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
 
@@ -51,7 +51,7 @@ def _charts(parts: Parts, root: Element) -> None:
 def _comments(root: Element) -> None:
     for note in list(root.iter("{*}annotation")):
         text = f"[Comment: {' '.join(map(text_of, note.iter('{*}p')))}]"
-        if next(note.iterancestors("{*}p", "{*}h"), None) is not None:
+        if is_within(note, "{*}p", "{*}h"):
             note.clear(keep_tail=True)
             note.tag, note.text = _ODF % "text" + "span", f" {text} "
         elif (page := note.getparent()) is not None and str(page.tag).endswith("}page"):

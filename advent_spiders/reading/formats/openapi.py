@@ -86,7 +86,9 @@ class _Spec:
             required += _list(part.get("required"))
         return whole | {"properties": fields, "required": required}
 
-    def field(self, label: str, value: object, notes: list[str], depth: int = 0) -> Iterator[str]:
+    def field(
+        self, label: str, value: object, notes: list[str], depth: int = 0, said: str = ""
+    ) -> Iterator[str]:
         """A list item for a schema, and under it those of its fields."""
         schema = outer = self._merged(value)
         kind = ""
@@ -100,7 +102,7 @@ class _Spec:
         kind += (
             name if name and (schema["properties"] or "type" not in schema) else " or ".join(types)
         )
-        facts = [kind, _line(schema.get("format")), *notes[1:]]
+        facts = [kind, _line(schema.get("format")), *notes]
         facts += (flag for flag in _FLAGS if _is(outer.get(flag)))
         facts += (f"{key} {code_span(v[:200])}" for key in _LIMITS if (v := _line(outer.get(key))))
         if values := _list(schema.get("enum")):
@@ -108,16 +110,14 @@ class _Spec:
             listed = (code_span(_line(each) or "null") for each in values[:_MOST_VALUES])
             facts.append(f"one of {', '.join(listed)}{more}")
         inner = [
-            (code_span(_line(key)), each, ["", *["required"] * (key in schema["required"])])
+            (code_span(_line(key)), each, ["required"] * (key in schema["required"]))
             for key, each in schema["properties"].items()
         ]
         inner += (
-            ("Any key", each, [""])
-            for each in [schema.get("additionalProperties")]
-            if _object(each)
+            ("Any key", each, []) for each in [schema.get("additionalProperties")] if _object(each)
         )
         inner += (
-            ("Either", each, [""]) for key in ("oneOf", "anyOf") for each in _list(schema.get(key))
+            ("Either", each, []) for key in ("oneOf", "anyOf") for each in _list(schema.get(key))
         )
         is_repeat = reference in self._open
         if inner and (is_repeat or depth >= _DEEPEST or (depth and len(inner) > self._room)):
@@ -126,7 +126,7 @@ class _Spec:
             )
             self.cut |= {reference: None} if reference and not is_repeat else {}
             inner = []
-        said = notes[0] or _line(outer.get("description"))
+        said = said or _line(outer.get("description"))
         shown = ", ".join(filter(None, facts))
         label += f" ({shown})" * bool(shown) + f": {said}" * bool(said)
         yield f"{'  ' * depth}- {label}"
@@ -146,9 +146,8 @@ class _Spec:
         if schema is None and "in" in holder:  # Swagger 2 states a parameter's type in place
             schema = {k: v for k, v in holder.items() if k not in ("required", "deprecated")}
         notes += (flag for flag in ("required", "deprecated") if _is(holder.get(flag)))
-        yield from self.field(
-            label, schema, [_line(holder.get("description")), *notes, *map(_line, content)]
-        )
+        notes += map(_line, content)
+        yield from self.field(label, schema, notes, said=_line(holder.get("description")))
 
     def operation(self, operation: Json, shared: Json) -> Iterator[str]:
         yield _line(operation.get("summary"))
@@ -250,7 +249,7 @@ def read_openapi(data: Json, kind: str, url: str, include_links: bool) -> Docume
         for reference in waiting:
             spec.begin(0)
             name = code_span(unquote(reference.rpartition("/")[2]))
-            fields = "\n".join(spec.field(name, {"$ref": reference}, [""]))
+            fields = "\n".join(spec.field(name, {"$ref": reference}, []))
             write(["## Schemas" * (not written), f"### {name}", fields])
             written.add(reference)
     document.text = "\n\n".join(parts)

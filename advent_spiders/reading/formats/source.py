@@ -29,14 +29,17 @@ def is_source(text: str, content_type: str, url: str) -> bool:
     return bool(_LABEL.match(content_type)) or (content_type == "text/plain" and is_named)
 
 
+def keeps_its_lines(content_type: str) -> bool:
+    """Whether a text of this type is given as it was served."""
+    return content_type in ("text/plain", "application/json") or bool(_LABEL.match(content_type))
+
+
 def _defined(node: ast.AST, owner: str, starts: list[int]) -> Iterator[Heading]:
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
             first = min(each.lineno for each in (child, *child.decorator_list))
             is_class, name = isinstance(child, ast.ClassDef), owner + child.name
-            title = (
-                f"class {name}" if is_class else f"def {child.name}" if not owner else f"def {name}"
-            )
+            title = f"{'class' if is_class else 'def'} {name}"
             end = starts[child.end_lineno or first] - 1
             yield Heading(min(owner.count(".") + 1, 6), title, starts[first - 1], end)
             if is_class:

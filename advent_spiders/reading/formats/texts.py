@@ -51,9 +51,7 @@ def read_markdown(text: str, url: str, include_links: bool, collect_links: bool)
     return document
 
 
-def _loaded(text: str) -> Any:
-    if text.lstrip().startswith("{"):
-        return json.loads(text, strict=False)
+def _from_yaml(text: str) -> Any:
     import yaml
 
     # Every value stays text, so that `on` and 3.10 are not changed.
@@ -68,7 +66,7 @@ def read_described(
     if not (_JSON_KEYS if is_json else _YAML_KEYS).search(text):
         return None
     with step("Its structure", warnings):
-        data = _loaded(text)
+        data = json.loads(text, strict=False) if is_json else _from_yaml(text)
         if "nbformat" in data and ("cells" in data or "worksheets" in data):
             document = read_markdown(f"\n{notebook_markdown(data)}", url, include_links, False)
             document.content_type = "application/x-ipynb+json"

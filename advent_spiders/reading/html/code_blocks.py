@@ -12,6 +12,7 @@ from advent_spiders.reading.html.tree import (
     Element,
     Look,
     empty,
+    is_within,
     looks,
     raw_text,
     text_of,
@@ -59,7 +60,7 @@ def _is_listing(element: Element, *, is_named: bool) -> bool:
     )
     if not is_fixed and (len(element) or "\n" not in (element.text or "")):
         return False
-    if next(element.iterancestors("pre"), None) is not None:
+    if is_within(element, "pre"):
         return False
     inner = {block.tag for block in islice(element.iterdescendants(*BLOCKS), 1_000)}
     if (

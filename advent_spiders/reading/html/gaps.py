@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from advent_spiders.reading.html.tree import BLOCKS, LOOK, Element, Look, raw_text
+from advent_spiders.reading.html.tree import BLOCKS, LOOK, Element, Look, is_within, raw_text
 
 _APART = Look.BLOCK + Look.APART
 _BEFORE, _AFTER = set(_APART + Look.GAP_BEFORE), set(_APART + Look.GAP_AFTER)
@@ -53,7 +53,7 @@ def set_apart(element: Element) -> None:
         left, right = (other, own) if before else (own, other)
         if not other or left[-1].isspace() or right[0].isspace():
             continue
-        if next(element.iterancestors("pre", "code"), None) is not None:
+        if is_within(element, "pre", "code"):
             return
         if _belong_together(left, right):
             continue

@@ -10,7 +10,7 @@ from itertools import islice
 
 from advent_spiders.reading.document import Document
 from advent_spiders.reading.html.parsing import parse
-from advent_spiders.reading.html.tree import Element, Look, body_of, looks, text_of
+from advent_spiders.reading.html.tree import Element, Look, body_of, is_within, looks, text_of
 
 # These three are JavaScript's patterns too. Each matches a whole label, in any letter case.
 _EDGE = r"[^a-z0-9\u4e00-\u9fff]{0,6}"
@@ -107,7 +107,7 @@ def _rows_before(control: Element) -> list[Element]:
             kinds = [(e.tag, *e.get("class", "").split()[:1]) for e in group]
             kind, count = Counter(kinds).most_common(1)[0]
             is_prose = kind == ("p",) and not _LOADS.search(text_of(control))
-            is_code = next(group[0].iterancestors("pre", "code"), None) is not None
+            is_code = is_within(group[0], "pre", "code")
             if count >= _LEAST_ROWS and kind in kinds[-2:] and not (is_prose or is_code):
                 return [e for e, its in zip(group, kinds, strict=True) if its == kind]
         break

@@ -11,7 +11,7 @@ from urllib.parse import urldefrag
 
 from advent_spiders.reading.dates import iso_day
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.html.tree import Element, text_of
+from advent_spiders.reading.html.tree import Element, is_within, text_of
 from advent_spiders.reading.markdown.links import absolute
 
 Facts = dict[str, Any]
@@ -191,9 +191,7 @@ def _is_later_page(url: str, target: str) -> bool:
 
 def stated_titles(root: Element, meta: dict[str, list[str]]) -> list[str]:
     titles = [*meta.get("citation_title", ()), *meta.get("og:title", ())]
-    title = next(
-        (t for t in root.iter("title") if next(t.iterancestors("svg"), None) is None), None
-    )
+    title = next((t for t in root.iter("title") if not is_within(t, "svg")), None)
     if title is not None:
         titles.insert(0, title.text or "")
     return [title for title in map(_clean, titles) if title]

@@ -51,8 +51,7 @@ _UTILITIES = {
     "(?:is-|u-)?hidden|hide|d-none": "display:none",
 }
 _PATTERNS = [(re.compile(name), style) for name, style in _UTILITIES.items()]
-_ANY_UTILITY = re.compile("|".join(_UTILITIES))
-_MAY_BE_UTILITY = re.compile(rf"(?:\w\w:|d-\w\w-)?(?:{_ANY_UTILITY.pattern}|none)")
+_MAY_BE_UTILITY = re.compile(rf"(?:\w\w:|d-\w\w-)?(?:{'|'.join(_UTILITIES)}|none)")
 _WIDTHS = ("", "sm", "md", "lg", "xl")
 _FROM_WIDTH = re.compile(r"(?:(sm|md|lg|xl):|(d-)(sm|md|lg|xl)-)?(.*)")
 
@@ -68,13 +67,10 @@ def utilities(classes: Iterable[str]) -> Iterator[tuple[str, tuple[int, int], st
 def _utility(name: str) -> tuple[tuple[int, int], str] | None:
     """The rank and the style of a utility class. One for a wider screen outranks the others."""
     before, prefix, within, rest = next(_FROM_WIDTH.finditer(name)).groups("")
-    if not _ANY_UTILITY.fullmatch(prefix + rest):
-        return None
-    return next(
-        ((_WIDTHS.index(before or within), rank), match.expand(style))
-        for rank, (pattern, style) in enumerate(_PATTERNS)
-        if (match := pattern.fullmatch(prefix + rest))
-    )
+    for rank, (pattern, style) in enumerate(_PATTERNS):
+        if match := pattern.fullmatch(prefix + rest):
+            return (_WIDTHS.index(before or within), rank), match.expand(style)
+    return None
 
 
 def _pixels(number: str, em: str | None) -> float:

@@ -13,7 +13,7 @@ from lxml.cssselect import CSSSelector
 
 from advent_spiders.reading.document import Document, StandIn
 from advent_spiders.reading.html.metadata import Facts
-from advent_spiders.reading.html.tree import Element, text_of
+from advent_spiders.reading.html.tree import Element, is_within, text_of
 from advent_spiders.reading.markdown.links import absolute
 from advent_spiders.reading.signs import ERROR_PAGE, SIGN_IN_ADDRESS, SIGN_IN_TITLE, words_of
 
@@ -33,10 +33,6 @@ _RENDERED_STATUS = re.compile(r'"page":"/404"|"statusCode":404\b')
 _STATUS_KEYS = ("prerender-status-code", "render:status_code")
 
 
-def _is_within(element: Element, *tags: str) -> bool:
-    return next(element.iterancestors(*tags), None) is not None
-
-
 def _size(top: Element, enough: int = _NOTICE) -> int:
     """Bytes of its own words, outside menus and links, counted until there are `enough`."""
     size, waiting = 0, [top]
@@ -51,7 +47,7 @@ def _size(top: Element, enough: int = _NOTICE) -> int:
 
 def _is_short(body: Element) -> bool:
     paragraphs = (p for p in body.iter("p") if len(p.text or "") > 100)  # rule most out at once
-    found = sum(len(text_of(p)) for p in islice(paragraphs, 9) if not _is_within(p, *_NOT_OWN))
+    found = sum(len(text_of(p)) for p in islice(paragraphs, 9) if not is_within(p, *_NOT_OWN))
     return found <= _NOTICE and _size(body) <= _NOTICE
 
 
@@ -60,7 +56,7 @@ def _asks_who(form: Element, title: str, url: str) -> bool:
     inputs = list(form.iter("input"))
     kinds = [field.get("type", "text").lower() for field in inputs]
     typed = [kind for kind in kinds if kind in ("text", "email", "tel", "password")]
-    if not 0 < len(typed) <= 3 or form.find(".//pre") is not None or _is_within(form, *_FRAME):
+    if not 0 < len(typed) <= 3 or form.find(".//pre") is not None or is_within(form, *_FRAME):
         return False
     if "password" in typed:
         return typed.count("password") == 1
@@ -94,12 +90,10 @@ def _leads_home(body: Element, url: str) -> bool:
     """Whether its text offers the home page as the way out."""
     home = absolute(url, "/")
     after = dropwhile(lambda element: element.tag != "h1", body.iter("h1", "a"))
-    return any(
-        a.get("href") in ("/", home, home[:-1]) and not _is_within(a, *_FRAME) for a in after
-    )
+    return any(a.get("href") in ("/", home, home[:-1]) and not is_within(a, *_FRAME) for a in after)
 
 
-def _is_teaser(document: Document, body: Element, facts: list[Facts]) -> bool:
+def _is_teaser(body: Element, facts: list[Facts]) -> bool:
     """Sites that count visits declare the same of an article that they give whole."""
     for work in facts:
         if str(work.get("isAccessibleForFree")).lower().rpartition("/")[2] != "false":
@@ -136,7 +130,7 @@ def stand_in(
         return None
     if _is_sign_in(body, document.title, url):
         return StandIn.SIGN_IN
-    if _is_teaser(document, body, facts):
+    if _is_teaser(body, facts):
         return StandIn.TEASER
     if _ERROR_PLACE.search(path):
         return None
@@ -161,10 +155,10 @@ def stand_in(
         or next(body.iter("video", "pre"), None) is not None
     ):
         return None
-    if sum(not _is_within(link, *_FRAME) for link in islice(body.iter("a"), 500)) > _FEW_LINKS:
+    if sum(not is_within(link, *_FRAME) for link in islice(body.iter("a"), 500)) > _FEW_LINKS:
         return None
     # A sentence or two within the site's menus, on something else than the address names.
-    is_framed = any(_is_within(link, *_FRAME) for link in body.iter("a"))
+    is_framed = any(is_within(link, *_FRAME) for link in body.iter("a"))
     is_foreign = is_framed and len(named) > 1 and path not in stated and _size(body) < 2 * _PROMPT
     is_doubtful = document.noindex or "/" in stated or is_foreign or _leads_home(body, url)
     return StandIn.DOUBTFUL if is_doubtful else None

@@ -9,7 +9,7 @@ from urllib.parse import urldefrag
 from lxml import etree
 
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.html.tree import Element, raw_text, text_of
+from advent_spiders.reading.html.tree import Element, is_within, raw_text, text_of
 from advent_spiders.reading.markdown.links import absolute
 
 _STUB_TEXT = 400  # bytes of visible text; a page with more has something of its own to say
@@ -53,7 +53,7 @@ def _only_frame(root: Element) -> str:
         for frame in root.iter("iframe")
         if frame.get("width") not in ("0", "1")
         and not re.search("none|hidden", frame.get("style", ""))
-        and next(frame.iterancestors("noscript"), None) is None
+        and not is_within(frame, "noscript")
     ]
     return shown[0].get("src", "") if len(shown) == 1 else ""
 
@@ -86,7 +86,7 @@ class Signs:
             if meta.get("http-equiv", "").lower() == "refresh":
                 match = _REFRESH.match(meta.get("content", ""))
                 # Inside <noscript> it leads to a page that asks for scripts.
-                unscripted = next(meta.iterancestors("noscript"), None) is not None
+                unscripted = is_within(meta, "noscript")
                 if match and int(match[1] or 0) <= _LONGEST_DELAY and not unscripted:
                     signs.target = match[2]
         mounts = [e for e in _NAMED_BOXES(root) if e.get("id") in _MOUNTS]

@@ -89,6 +89,10 @@ def body_of(root: Element) -> Element:
     return root if body is None else body
 
 
+def is_within(element: Element, *tags: str) -> bool:
+    return next(element.iterancestors(*tags), None) is not None
+
+
 def raw_text(element: Element) -> str:
     return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
 

@@ -7,7 +7,16 @@ from itertools import islice
 
 from lxml import etree
 
-from advent_spiders.reading.html.tree import BLOCKS, HEADINGS, Element, Look, empty, looks, text_of
+from advent_spiders.reading.html.tree import (
+    BLOCKS,
+    HEADINGS,
+    Element,
+    Look,
+    empty,
+    is_within,
+    looks,
+    text_of,
+)
 
 _TAGS = {"row": "tr", "cell": "td", "gridcell": "td", "columnheader": "th", "rowheader": "th"}
 _TABLES = ("table", "grid", "treegrid")
@@ -62,7 +71,7 @@ def _is_control(element: Element | None) -> bool:
     for part in islice(element.iter(), 4) if element is not None else ():
         href, is_button = part.get("href"), part.tag == "button" or part.get("role") == "button"
         if is_button and part.get("type") != "submit" and not looks(part, Look.HIDDEN):
-            return next(part.iterancestors("form"), None) is None
+            return not is_within(part, "form")
         if href is not None:
             return href == "#" or href.startswith("javascript:")
         if part.get("onclick") or part.get("for") or looks(part, Look.CLICKABLE):
@@ -118,7 +127,7 @@ def unfold_note(element: Element) -> bool:
         return False
     if not mark.get("class") or not re.fullmatch(r"\d{1,3}|[*†‡]", mark.text or ""):
         return False
-    if next(mark.iterancestors("p"), None) is None or len(text_of(element)) < _LONGEST_NOTICE:
+    if not is_within(mark, "p") or len(text_of(element)) < _LONGEST_NOTICE:
         return False
     mark.tag, mark.text, element.tail = "span", f"[{mark.text}: ", "]"
     return True
@@ -174,7 +183,7 @@ def apply_roles(roles: list[Element], tab_rows: list[Element]) -> None:
             e.get("role") == "row" for e in element.iter("div", "li", "span")
         ):
             element.tag = "table"
-        elif role in _TAGS and next(element.iterancestors("table"), None) is not None:
+        elif role in _TAGS and is_within(element, "table"):
             element.tag = _TAGS[role]
         elif role == "heading" and next(element.iterdescendants(*BLOCKS), None) is None:
             level = f"h{element.get('aria-level')}"

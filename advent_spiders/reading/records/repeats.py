@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 
-from advent_spiders.reading.html.tree import Element, body_of
+from advent_spiders.reading.html.tree import Element, body_of, is_within
 from advent_spiders.reading.records.css import Css
 from advent_spiders.reading.records.values import value_of
 
@@ -47,7 +47,7 @@ def repeated_blocks(root: Element) -> list[str]:
                 kinds[_name(child)].append(child)
         for rows in (rows for rows in kinds.values() if len(rows) > 1):
             selector = _selector(rows)
-            in_menu = next(parent.iterancestors("nav", "header", "footer"), None) is not None
+            in_menu = is_within(parent, "nav", "header", "footer")
             # A row is worth more for having parts, but a column of the layout is no row.
             sizes = (min(len(value_of(row, "", "")), 200) * (1 + bool(len(row))) for row in rows)
             weights[selector] += sum(sizes) // (10 if in_menu or parent.tag == "nav" else 1)

@@ -21,7 +21,14 @@ from advent_spiders.reading.html.formulas import mark_formulas
 from advent_spiders.reading.html.load_more import note_more
 from advent_spiders.reading.html.parsing import parse, without_looks
 from advent_spiders.reading.html.to_markdown import Writer
-from advent_spiders.reading.html.tree import LOOK, Element, body_of, flatten_deep, raw_text
+from advent_spiders.reading.html.tree import (
+    LOOK,
+    Element,
+    body_of,
+    flatten_deep,
+    is_within,
+    raw_text,
+)
 from advent_spiders.reading.html.visibility import Survey, remove_unseen, whole_page_unseen
 from advent_spiders.reading.markdown.links import absolute, affordable_base, as_sent, link_list
 from advent_spiders.reading.records.css import OWN_TEXT, Css
@@ -47,7 +54,7 @@ def read_part(
     if elements and format not in ("data", "html", "links"):
         unseen = _settled(body_of(root))
         # Where all are hidden, they are what the caller asks for.
-        if shown := [e for e in elements if not _is_within(e, unseen)]:
+        if shown := [e for e in elements if not _is_unseen(e, unseen)]:
             elements = shown
         else:
             unseen -= {box for e in elements for box in (e, *e.iterancestors())}
@@ -132,13 +139,13 @@ def _settled(body: Element) -> set[Element]:
     return unseen
 
 
-def _is_within(element: Element, unseen: set[Element]) -> bool:
+def _is_unseen(element: Element, unseen: set[Element]) -> bool:
     return bool(unseen) and (element in unseen or not unseen.isdisjoint(element.iterancestors()))
 
 
 def _matches(css: Css, select: str, root: Element) -> list[Element]:
     found = css.elements(root)
-    shown = [e for e in found if next(e.iterancestors("template", "noscript"), None) is None]
+    shown = [e for e in found if not is_within(e, "template", "noscript")]
     return shown or (found if "template" in select or "noscript" in select else [])
 
 
@@ -173,7 +180,7 @@ def _records(
             found = (
                 value_of(e, wanted, base_url, unseen)
                 for e, wanted in css.wanted(element)
-                if wanted not in ("", OWN_TEXT) or not _is_within(e, unseen)
+                if wanted not in ("", OWN_TEXT) or not _is_unseen(e, unseen)
             )
             values = list(filter(None, found))
             most[name] = max(most[name], len(set(values)))

@@ -20,10 +20,10 @@ def _gather(element: Element, pieces: list[str], unseen: Container[Element]) -> 
         if is_script(child) and (text := script_of(child, "".join(pieces[-9:]))):
             pieces.append("" if child in unseen else text)
         elif child.tag not in _UNSEEN and child not in unseen:
-            gap = " " if child.tag in BLOCKS or child.tag in ("br", "option") else ""
-            pieces += [gap] * len(gap)
+            gap = [" "] if child.tag in BLOCKS or child.tag in ("br", "option") else []
+            pieces += gap
             _gather(child, pieces, unseen)
-            pieces += [gap] * len(gap)
+            pieces += gap
         pieces.append(child.tail or "")
 
 
