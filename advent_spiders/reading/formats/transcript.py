@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 
 from advent_spiders.errors import AdventError, Code
+from advent_spiders.invisible import cleaned, without_invisible
 
 _CUE = re.compile(r"(?m)^(?:(\d{1,3}):)?(\d\d):(\d\d)[.,]\d{3} +--> .*+\n((?:.*\S.*+(?:\n|\Z))*+)")
 _TAG = re.compile(r"</?(?:[biuv]|c[.\w]*+|(?:font|lang) ?[^<>]{0,80}+|[\d:.]{9,12})>|\{\\an\d\}")
@@ -25,7 +26,7 @@ def _segments(text: str) -> Iterator[tuple[int, list[str]]]:
     """A podcast's transcript in JSON, whose segments may be single words."""
     speaker = None
     try:
-        for segment in json.loads(text, strict=False)["segments"]:
+        for segment in cleaned(json.loads(text, strict=False)["segments"]):
             words = " ".join(str(segment["body"]).split())
             if (name := segment.get("speaker")) and name != speaker:
                 speaker, words = name, f"{name}: {words}"
@@ -42,9 +43,8 @@ def _cues(subtitles: str) -> Iterator[tuple[int, list[str]]]:
     for cue in _CUE.finditer(subtitles):
         start = 3600 * int(cue[1] or 0) + 60 * int(cue[2]) + int(cue[3])
         text = _TAG.sub("", re.sub(r"<v(?:\.\S+)? ([^<>]{1,40})>", r"\1: ", cue[4]))
-        lines = [
-            " ".join(line.split()) for line in html.unescape(text).splitlines() if line.strip()
-        ]
+        text = without_invisible(html.unescape(text))  # an entity may spell one
+        lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
         # Captions that roll up show each line again above the next.
         new = lines[1:] if len(lines) > 1 and lines[:1] == shown[-1:] else lines
         shown = lines

@@ -78,6 +78,18 @@ def test_a_transcript_breaks_after_a_sentence_and_drops_rolled_lines():
     assert transcript(text) == "[0:01] Ann: We row far & wide.\n\n[0:45] Then\n\n[1:00:00] rest"
 
 
+@pytest.mark.parametrize(
+    "subtitles",
+    [
+        CUES.format("We&#xE0041;&#x202E; row", "&#xE0042;"),
+        r'{"segments": [{"startTime": 1, "body": "We\udb40\udc41\u202e row"}]}',
+        r'{"segments": [{"startTime": 1, "speaker": "\udb40\udc41", "body": "We row"}]}',
+    ],
+)
+def test_escapes_bring_no_invisible_character_into_a_transcript(subtitles):
+    assert transcript(subtitles) == "[0:01] We row"
+
+
 def test_a_long_text_gives_every_match_once_wherever_it_is_divided():
     chance = random.Random(22)
     spellings = ["high water", "**high** water", "[High](http://a.test/b)\nwa`ter`"]
