@@ -39,7 +39,7 @@ HIDDEN = {
     "descendant": f"<style>body .x{{display:none}}</style><p class=x>{_PLANTED}</p>",
     "important": f"<style>#i{{display:none!important}}</style>"
     f"<p id=i style=display:block>{_PLANTED}",
-    "for print": f"<style>@media screen{{.x{{display:none}}}}</style><p class=x>{_PLANTED}</p>",
+    "on screens": f"<style>@media screen{{.x{{display:none}}}}</style><p class=x>{_PLANTED}</p>",
     "named as a tab": f"<p class=tab style=font-size:0>{_PLANTED}</p>",
     "an old font": f"<p>{'Words that show. ' * 3}<font color=white>{_PLANTED}</font></p>",
     "in a sentence": f"<p>Seen <span style=font-size:0>{_PLANTED}</span> too.</p>",

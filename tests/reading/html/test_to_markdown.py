@@ -128,6 +128,12 @@ def test_text_that_a_reader_can_reach_is_kept(shown):
     assert html_to_markdown(f"<p>a</p>{shown}", BASE) == "a\n\nx"
 
 
+def test_text_that_a_rule_shows_in_another_state_is_kept():
+    rules = "<style>.k {display:none} .on .k {display:block}</style>"
+    answer = "The ferry leaves at high water, twice a day."
+    assert html_to_markdown(f"<p>a</p>{rules}<p class=k>{answer}</p>", BASE) == f"a\n\n{answer}"
+
+
 def test_a_fragment_that_waits_for_a_script_is_read():
     assert html_to_markdown('<div style="visibility:hidden"><p>正文</p></div>', BASE) == "正文"
 
