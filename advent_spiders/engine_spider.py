@@ -16,11 +16,12 @@ from advent_spiders.calls.replies import now
 from advent_spiders.core.process import Process
 from advent_spiders.core.spider import AdventSpider
 from advent_spiders.errors import AdventError, Code, missing_extra
+from advent_spiders.filters import Site
 from advent_spiders.items import Answer, Hit, Support
 from advent_spiders.network.addresses import Unreachable
 from advent_spiders.pace import Pace
 from advent_spiders.query import Query
-from advent_spiders.urls import host_of, is_web_url, page_key
+from advent_spiders.urls import host_of, is_web_url, page_key, within
 from advent_spiders.verdict import Kind, Verdict
 
 logger = logging.getLogger(__name__)
@@ -50,6 +51,8 @@ class EngineSpider(AdventSpider):
     """Asked when no engine is named, if it is set up."""
     fallback: ClassVar[dict[str, int]] = {}
     """Its place in the fall-over (lowest first), for Chinese queries (`zh`) and the rest (`*`)."""
+    sites: ClassVar[tuple[str, ...]] = ()
+    """The domains that it alone searches. A search that is kept to one of them asks it too."""
     covers: ClassVar[str] = "web"
     """`web`, `papers`, `code` and the like, for people choosing an engine."""
     chinese: ClassVar[bool] = False
@@ -120,6 +123,11 @@ class EngineSpider(AdventSpider):
     def asked_first(cls, process: Process) -> bool:
         """Whether it is asked when no engine is named, with the settings in effect."""
         return cls.automatic
+
+    @classmethod
+    def searches(cls, site: Site) -> bool:
+        """Whether `site` is one of its own, or a part of one."""
+        return any(within(site.host, own) for own in cls.sites)
 
     def distrusted(self) -> None:
         """Its last answer was judged a decoy: drop whatever session led to that."""

@@ -32,6 +32,7 @@ class ArxivSpider(EngineSpider):
     """arXiv preprints. Its own fields work in a query: `ti:`, `au:`, `cat:`."""
 
     name = "arxiv"
+    sites = ("arxiv.org",)
     covers = "papers"
     # The rate that its terms of use allow.
     pace = Pace("arxiv", gap=3, searches=1)

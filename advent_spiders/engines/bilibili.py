@@ -29,6 +29,7 @@ class BilibiliSpider(ApiEngine):
 
     name = "bilibili"
     aliases = ("b站", "哔哩哔哩")
+    sites = ("bilibili.com",)
     covers = "videos"
     chinese = as_browser = True
     domain = "bilibili.com"

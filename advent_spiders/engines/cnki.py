@@ -33,6 +33,7 @@ class CnkiSpider(ApiEngine):
 
     name = "cnki"
     aliases = ("知网",)
+    sites = ("cnki.net",)
     covers = "papers"
     chinese = as_browser = True
     domain = "cnki.net"

@@ -21,6 +21,7 @@ class CsdnSpider(ApiEngine):
     """CSDN's programming blogs, in Chinese."""
 
     name = "csdn"
+    sites = ("csdn.net",)
     covers = "programming"
     chinese = as_browser = True
     domain = "csdn.net"

@@ -23,6 +23,7 @@ class EuropePmcSpider(ApiEngine):
 
     name = "europepmc"
     aliases = ("pubmed",)
+    sites = ("europepmc.org",)
     covers = "papers"
     pace = Pace("europepmc", gap=0.2, burst=5)
     freshness = Support.APPLIED

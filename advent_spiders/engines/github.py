@@ -12,6 +12,7 @@ from scrapy.http import Response
 
 from advent_spiders.engines._api import ApiEngine, Json
 from advent_spiders.errors import AdventError, Code
+from advent_spiders.filters import Site
 from advent_spiders.items import Hit, Support
 from advent_spiders.network.statuses import header
 from advent_spiders.pace import Pace
@@ -22,6 +23,7 @@ from advent_spiders.services.requests import get
 from advent_spiders.services.text import brief, joined, line
 
 _KIND = re.compile(r"(?<!\S)(?:is|type):(?:issue|pr|pull-request)\b", re.IGNORECASE)
+_OWNED = re.compile(r"/([\w-]+(/[\w.-]+)?)", re.ASCII)
 
 
 class GitHubSpider(ApiEngine):
@@ -34,6 +36,7 @@ class GitHubSpider(ApiEngine):
         "https://github.com/settings/tokens",
         {"rate limit|abuse detection": Code.RATE_LIMITED},
     )
+    sites = ("github.com",)
     covers = "code"
     # Without a token it allows ten searches a minute.
     pace = Pace("github search", gap=2, burst=8, searches=2)
@@ -41,8 +44,14 @@ class GitHubSpider(ApiEngine):
     operators = ("OR", "NOT", "quotes")
     checked_against = "recordings of its errors; another client's source for results"
 
+    @classmethod
+    def searches(cls, site: Site) -> bool:
+        return site.host in cls.sites  # not its manuals or gists
+
     def search(self, query: Query) -> Iterator[Request]:
-        words = self.clipped(query.words, 256)
+        paths = (_OWNED.match(site.path) for site in query.include if self.searches(site))
+        owned = [path and f"{'repo' if path[2] else 'user'}:{path[1]}" for path in paths]
+        words = " ".join([self.clipped(query.words, 256), *filter(None, owned * all(owned))])
         if not _KIND.search(words):
             yield self._request("repositories", words, "pushed")
             words += " is:issue"

@@ -24,6 +24,7 @@ class HackerNewsSpider(ApiEngine):
 
     name = "hackernews"
     aliases = ("hn",)
+    sites = ("news.ycombinator.com",)
     covers = "tech news"
     pace = Pace("hackernews search", gap=0.4, burst=5)
     max_pages = 3
@@ -47,7 +48,8 @@ class HackerNewsSpider(ApiEngine):
 
     def hit(self, row: Json) -> Hit:
         thread = f"https://news.ycombinator.com/item?id={quote(str(row['objectID']))}"
-        url = line(row.get("url"))
+        # A search that is kept to Hacker News wants the discussions themselves.
+        url = "" if self.query.include and not self.query.rejects(thread) else line(row.get("url"))
         about = joined(
             f"{row.get('points') or 0} points",
             f"{row.get('num_comments') or 0} comments" + (f" at {thread}" if url else ""),

@@ -24,6 +24,7 @@ class JuejinSpider(ApiEngine):
 
     name = "juejin"
     aliases = ("掘金",)
+    sites = ("juejin.cn",)
     covers = "programming"
     chinese = as_browser = True
     domain = "juejin.cn"

@@ -14,6 +14,7 @@ from advent_spiders.engines._filters import (
     epochs,
 )
 from advent_spiders.errors import AdventError, Code
+from advent_spiders.filters import Site
 from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
 from advent_spiders.query import Query
@@ -21,16 +22,6 @@ from advent_spiders.services.dates import day_at
 from advent_spiders.services.refusals import Account
 from advent_spiders.services.requests import get
 from advent_spiders.services.text import brief, joined, line, plain
-from advent_spiders.urls import within
-
-_NETWORK = (
-    "stackoverflow.com",
-    "stackexchange.com",
-    "serverfault.com",
-    "superuser.com",
-    "askubuntu.com",
-    "mathoverflow.net",
-)
 
 
 class StackExchangeSpider(ApiEngine):
@@ -45,19 +36,31 @@ class StackExchangeSpider(ApiEngine):
             "internal_error|temporarily_unavailable": Code.SERVER_ERROR,
         }
     )
+    sites = (
+        "stackoverflow.com",
+        "stackexchange.com",
+        "serverfault.com",
+        "superuser.com",
+        "askubuntu.com",
+        "mathoverflow.net",
+    )
     covers = "Q&A"
     pace = Pace("stackexchange search", gap=0.5, burst=3, searches=1)
     freshness = Support.APPLIED
     domains = Support.BEST_EFFORT
     checked_against = "the API's documentation and other clients' source: there is no recording"
 
+    @classmethod
+    def searches(cls, site: Site) -> bool:
+        # The API takes one site of the network at a time.
+        return site.host != "stackexchange.com" and super().searches(site)
+
     def page(self, query: Query, number: int) -> Request:
         # Asking during a back-off gets the address banned.
         if (wait := self.memory.get("quiet until", 0) - time.monotonic()) > 0:
             message = f"Stack Exchange asked for a pause, of which {wait:.0f} s are left."
             raise AdventError(Code.RATE_LIMITED, message, retry_after=wait)
-        named = (site.host for site in query.include if site.host != "stackexchange.com")
-        sites = (host for host in named if any(within(host, known) for known in _NETWORK))
+        sites = (site.host for site in query.include if self.searches(site))
         start, end = epochs(query.window) if query.window else (None, None)
         params = {
             "q": query.words,

@@ -21,6 +21,7 @@ class WeixinSpider(SogouSite):
 
     name = "weixin"
     aliases = ("wechat", "微信", "公众号")
+    sites = ("weixin.qq.com",)
     covers = "articles"
     checked_against = "recordings of results, a link and the captcha (2017, 2020); other clients"
 

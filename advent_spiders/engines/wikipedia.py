@@ -32,6 +32,7 @@ class WikipediaSpider(ApiEngine):
     name = "wikipedia"
     aliases = ("wiki", "维基百科")
     options = ("ADVENT_CONTACT",)
+    sites = ("wikipedia.org",)
     covers = "encyclopedia"
     account = Account(
         refusals={
@@ -49,8 +50,9 @@ class WikipediaSpider(ApiEngine):
 
     @property
     def _site(self) -> str:
-        tag = self.query.primary_language.lower()
-        edition = {"nb": "no"}.get(tag, tag) if re.fullmatch("[a-z]{2,3}", tag) else "en"
+        named = (site.host.partition(".")[0] for site in self.query.include if self.searches(site))
+        tag = next((name for name in named if name != "wikipedia"), self.query.primary_language)
+        edition = {"nb": "no"}.get(tag, tag) if re.fullmatch("[a-z-]{2,12}", tag) else "en"
         return f"https://{edition}.wikipedia.org"
 
     def page(self, query: Query, number: int) -> Request:

@@ -26,6 +26,7 @@ class YouTubeSpider(ApiEngine):
     """YouTube videos, whose subtitles `get_page` reads."""
 
     name = "youtube"
+    sites = ("youtube.com",)
     covers = "videos"
     as_browser = True
     domain = "youtube.com"

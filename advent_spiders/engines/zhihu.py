@@ -13,6 +13,7 @@ class ZhihuSpider(SogouWeb):
 
     name = "zhihu"
     aliases = ("知乎",)
+    sites = ("zhihu.com",)
     covers = "Q&A"
     checked_against = "one recording, from 2020; it also reads sogou's layout of 2026"
 

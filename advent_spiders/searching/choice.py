@@ -21,6 +21,8 @@ class Choice:
     automatic: bool = False
     reserve: list[Engine] = field(default_factory=list)
     """Tried in order if none of the first gives good results."""
+    awaited: list[Engine] = field(default_factory=list)
+    """Those of the first that are waited for, however soon another answers."""
 
 
 def unusable(engine: Engine, process: Process) -> AdventError | None:
@@ -48,6 +50,8 @@ def choose(query: Query, process: Process) -> Choice:
     first = [engine for engine in ready if engine.asked_first(process)]
     first.sort(key=lambda engine: bool(engine.needs) or engine.spends(process))
     spare = [engine for engine in ready if engine not in first and not engine.spends(process)]
+    own = [engine for engine in spare if any(map(engine.searches, query.include))]
+    first += own
     language = "zh" if query.chinese else "*"
     reserve = [engine for engine in spare if language in engine.fallback]
     reserve.sort(key=lambda engine: engine.fallback[language])
@@ -58,7 +62,7 @@ def choose(query: Query, process: Process) -> Choice:
             "No engine can be chosen automatically with the present ALLOWED_SEARCH_ENGINES.",
             f"Name one in engines: {', '.join(engine.name for engine in ready) or 'none is on'}.",
         )
-    return Choice(first, automatic=True, reserve=reserve)
+    return Choice(first, automatic=True, reserve=reserve, awaited=own)
 
 
 def _named(names: Sequence[str], argument: str, process: Process) -> list[Engine]:

@@ -86,6 +86,7 @@ class _Round:
             if choice.automatic:
                 await self._until_good(choice.reserve)
             await self._wait(GRACE_SECONDS if choice.automatic else None, asyncio.ALL_COMPLETED)
+            await asyncio.gather(*(t for t, e in self._asked.items() if type(e) in choice.awaited))
             answers = [
                 task.result() if task.done() else self._asker.gave_up(spider, GRACE_SECONDS)
                 for task, spider in self._asked.items()
