@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from advent_spiders.arguments import param_of
+from advent_spiders.arguments import param_of, params_of
 from mcp_front.tool import Tool
 
 P = ParamSpec("P")
@@ -33,6 +33,8 @@ def batch_methods(
 
 
 def _pair(tool: Tool[Any], parameters: list[inspect.Parameter], result: type) -> tuple[Any, Any]:
+    offered = {param.field_name for param in params_of(tool.arguments)}
+    parameters = [each for each in parameters if each.name in offered]
     positional = [each for each in parameters if each.kind is not each.KEYWORD_ONLY]
 
     def given(values: tuple[Any, ...], options: dict[str, Any]) -> dict[str, Any]:

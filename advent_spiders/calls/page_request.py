@@ -109,7 +109,7 @@ class PageRequest(PageArguments):
         vars(self).update(since=_unwrapped(self.since).lower())
         if self.since:
             self._check_since()
-            vars(self).update(use_cache=False)
+            vars(self).update(use_cache=False, watched=True)
 
     def _check_since(self) -> None:
         if not _REFID.fullmatch(self.since):

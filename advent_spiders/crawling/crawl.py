@@ -7,7 +7,7 @@ import math
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import quote
 
@@ -78,7 +78,7 @@ class Crawl:
 
     async def open(self, crawler: Crawler) -> None:
         process = self._process = Process.of(crawler)
-        request, stack = self.request, self._stack
+        request, stack, self._crawler = self.request, self._stack, crawler
         if request.output_dir:
             self.tree = OutputFolder(output_path(request.output_dir, process.config, self.call))
             request = self.request = replace(request, output_dir=str(self.tree.root))
@@ -107,7 +107,7 @@ class Crawl:
             throttle = self.dispatcher.throttle
         self.politeness = Politeness(crawler, request.url, request.logins, throttle)
         self._doubts = await process.doubts(self._memory.name + self.history.name)
-        self._losses = Losses(self.history, self._doubts, partial(self._witness, crawler))
+        self._losses = Losses(self.history, self._doubts, self.witness)
         self._ledger = await self._saved.database.run(lambda db: Ledger(db, request))
         self.stats = self._ledger.stats
         stack.push_async_callback(self._leave)
@@ -128,9 +128,10 @@ class Crawl:
             self._fail(outage, for_good=not entry.id)
             raise
 
-    async def _witness(self, crawler: Crawler, url: str) -> Snapshot:
+    async def witness(self, url: str) -> Snapshot:
+        """A page, asked for outside the ledger."""
         visit = Visit(url, self.scope, variant=self.request.variant)
-        while (outcome := await visiting.make(crawler, visit, self.politeness)).redirect:
+        while (outcome := await visiting.make(self._crawler, visit, self.politeness)).redirect:
             visit = replace(visit, url=outcome.redirect, stubs=visit.stubs + 1)
         if not outcome.snapshot:
             raise outcome.error or Skip("notPage", "It is a list.")

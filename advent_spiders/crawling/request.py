@@ -66,6 +66,7 @@ class CrawlRequest(CrawlArguments):
     resume: bool | None = arg(None, "Go on from an interruption; --no-resume starts afresh.")
     """True goes on from saved progress and False discards it; None saves none."""
     redis: str = arg("", "Have the workers at this redis:// URL fetch.", verbatim=True)
+    watched: bool = False
 
     def __post_init__(self) -> None:
         url = without_section(web_url(self.url.strip("<>")), routes=self.render != "never")

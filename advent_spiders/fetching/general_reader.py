@@ -46,7 +46,8 @@ class GeneralReader(PageReader):
 
     async def get(self, url: str, **meta: object) -> Response:
         headers = dict(self.page.headers)
-        if self.page.kept_format == "article":
+        # A site's Markdown lacks its banners. `since` asks as the earlier call did.
+        if self.page.kept_format == "article" and (self.page.since or not self.page.watched):
             headers["Accept"] = _MARKDOWN_FIRST
         meta = self.page_meta() | meta
         if self.page.expand:

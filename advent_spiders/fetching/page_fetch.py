@@ -246,7 +246,7 @@ def masked(snapshot: Snapshot, process: Process) -> Snapshot:
     entries, document = process.cookies.entries(), snapshot.document
     sent = [c.value for name in snapshot.logins if name in entries for c in entries[name].scoped]
     snapshot.url = process.secrets.mask_page(snapshot.url, sent)
-    for name in ("text", "title", "author", "site", "next_url"):
+    for name in ("text", "view", "title", "author", "site", "next_url"):
         setattr(document, name, process.secrets.mask_page(getattr(document, name), sent))
     return snapshot
 

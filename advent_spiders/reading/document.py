@@ -85,13 +85,14 @@ class Document:
     warnings: list[str] = field(default_factory=list)
     binary: bool = False  # the text only names a file that cannot be read
     part_starts: list[int] = field(default_factory=list)  # offset of each selected element
+    view: str = ""  # all that a visitor sees, where a watch compares that in place of the text
     no_match: str = ""  # the hint, where `select` matches nothing
     scripted: bool = field(default=False, metadata=PASSING)  # a browser might find a match
     more_behind: str = field(default="", metadata=PASSING)  # the label of a "load more" control
 
     def drop_invisible(self) -> None:
         """Take out the characters that no reader sees. Offsets move with the text."""
-        for name in ("title", "author", "site"):
+        for name in ("title", "author", "site", "view"):
             setattr(self, name, without_invisible(getattr(self, name)))
         self.links = [(url, without_invisible(label)) for url, label in self.links]
         if (text := without_invisible(self.text)) == self.text:

@@ -116,6 +116,12 @@ def read_variant(
     else:
         document = _whole(body, content_type, url, variant, collect_links)
     check_length(len(document.text))
+    is_prose = variant.format in ("article", "full") and not variant.fields
+    if variant.watched and is_prose and document.content_type == sniffing.HTML:
+        from advent_spiders.reading.changes.view import view_of
+
+        html = html_to_unicode(content_type, body, url=url)[1]
+        document.view = view_of(html, url, variant) or document.text
     document.drop_invisible()
     return document
 

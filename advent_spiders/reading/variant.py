@@ -18,7 +18,7 @@ _MOST_FIELDS = 50
 LONGEST_SELECTOR = 1000
 _SPELT_OUT = {
     *("format", "select", "fields", "language"),
-    *("include_links", "render", "expand", "archive"),
+    *("include_links", "render", "expand", "archive", "watched"),
 }
 """What stored keys name or leave out by hand. It never grows: see `Variant.further`."""
 _PAIR = re.compile(r"\s*([^=:\[\]]+(?:\[\])?)\s*(?:=|: )(.*)", re.DOTALL)
@@ -92,6 +92,8 @@ class Variant:
     )
     expand: bool = arg(False, "Scroll and press 'load more' until the page is whole.")
     archive: bool = arg(False, "Read the Wayback Machine's latest copy instead.")
+    watched: bool = False
+    """It will be compared, so its `view` is read too."""
 
     @property
     def variant(self) -> Variant:

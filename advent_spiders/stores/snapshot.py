@@ -58,6 +58,10 @@ class Snapshot:
         return self.document.text
 
     @property
+    def compared(self) -> str:
+        return self.document.view or self.text
+
+    @property
     def personal(self) -> bool:
         """Such a page goes to no third party."""
         return self.private or bool(self.logins)
@@ -72,4 +76,5 @@ class Snapshot:
     def refid(self) -> str:
         """Made from the text, so it can never name another."""
         made_from = (self.url, self.text_format, str(self.include_links), *self.logins, self.text)
-        return hashlib.sha256("\0".join(made_from).encode(errors="replace")).hexdigest()[:12]
+        whole = "\0".join(made_from) + self.document.view
+        return hashlib.sha256(whole.encode(errors="replace")).hexdigest()[:12]

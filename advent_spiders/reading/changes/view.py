@@ -1,0 +1,113 @@
+"""A page as a visitor sees it: title, text, buttons and files, without navigation or adverts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from advent_spiders.reading.article.products import PRICE
+from advent_spiders.reading.html.class_names import names_in
+from advent_spiders.reading.html.embeds import assemble
+from advent_spiders.reading.html.formulas import mark_formulas
+from advent_spiders.reading.html.parsing import parse
+from advent_spiders.reading.html.to_markdown import Writer
+from advent_spiders.reading.html.tree import BLOCKS, Element, body_of, empty_all, text_of
+from advent_spiders.reading.html.visibility import remove_unseen
+from advent_spiders.reading.markdown.links import absolute, affordable_base
+from advent_spiders.reading.records.css import Css
+from advent_spiders.reading.variant import Variant
+
+_FILE = re.compile(
+    r"(?:(?:\w+:)?//[^/]*+|(?!\w+:))[^?#]*\.(?!(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|do|action)\b)"
+    r"(?=\d?[a-z])[a-z\d]{2,8}(?:$|[?#])",
+    re.IGNORECASE,
+)
+_ADDRESS = re.compile("href|src|original")
+_LANDMARKS = frozenset({"nav", "footer", "navigation", "contentinfo", "menu", "menubar"})
+_WAYS_ON = re.compile(
+    r"\b(?:\w*nav|navbar|navigation|\w*menu|\w*crumbs?|footer|related\w*|recommend\w*|recirc\w*"
+    r"|trending|popular|most read|outbrain|taboola)\b"
+)
+_ADVERT = re.compile(r"\b(?:ads?|adsbygoogle|advert\w*|sponsor\w*|promo)\b")
+_LONGEST_ADVERT = 500
+
+
+def view_of(html: str, url: str, variant: Variant) -> str:
+    """Markdown; "" for a selected part that has no more to show than its text."""
+    root = parse(html)
+    body, base = body_of(root), root.find("head/base[@href]")
+    assemble(body, html)
+    parts = Css(variant.select).elements(root) if variant.select else [body]
+    if variant.select and all(part.find(".//button") is None for part in parts):
+        return ""
+    mark_formulas(body, html)
+    for control in body.iter("button", "input"):
+        _show(control)
+    remove_unseen(body, whole_page=True)
+    if variant.kept_format == "article":
+        empty_all(_adverts(body))
+        empty_all(_navigation(body))
+    for element in () if variant.include_links else body.iter("a", "img"):
+        if not _is_file(element):
+            for name in filter(_ADDRESS.search, map(str, element.keys())):
+                del element.attrib[name]
+    stated = absolute(url, base.get("href", "")) if base is not None else ""
+    chosen = set(parts)
+    text = Writer(affordable_base(stated or url, html), include_links=True).write(
+        part for part in parts if chosen.isdisjoint(part.iterancestors())
+    )
+    title = "" if variant.select else " ".join(root.findtext("head/title", "").split())
+    return f"Title: {title}\n\n{text}" if title else text
+
+
+def _show(control: Element) -> None:
+    """Whether a thing is sold out is often said only by its button."""
+    if control.tag == "input":
+        if control.get("type", "").lower() not in ("submit", "button"):
+            return
+        control.text = control.get("value")
+    control.tag = "label"
+    if control.get("disabled") is not None and text_of(control):
+        control.append(mark := control.makeelement("span"))
+        mark.text = " (disabled)"
+
+
+def _is_file(link: Element) -> bool:
+    return link.get("download") is not None or bool(_FILE.match(link.get("href", "")[:2000]))
+
+
+def _names(element: Element) -> str:
+    return ",".join(names_in(element.get("class", "")) + names_in(element.get("id", "")))
+
+
+def _adverts(body: Element) -> list[Element]:
+    found: dict[Element, int] = {}
+    for element in body.iterdescendants():
+        is_paid = "sponsored" in element.get("rel", "")
+        if not (is_paid or _ADVERT.search(names := _names(element))):
+            continue
+        text, parent = text_of(element), element.getparent()
+        in_sentence = element.tag not in BLOCKS and parent is not None and text_of(parent) != text
+        # A shop's own offer is called a promotion too.
+        is_offer = not is_paid and ("price" in names or ("promo" in names and PRICE.search(text)))
+        is_large = len(text) > _LONGEST_ADVERT or element.find(".//h1") is not None
+        if not (in_sentence or is_offer or is_large) and found.keys().isdisjoint(
+            element.iterancestors()
+        ):
+            found[element] = len(text)
+    # On a page of small ads they are the content.
+    is_content = sum(map(bool, found.values())) > 2 and 3 * sum(found.values()) > len(text_of(body))
+    return [] if is_content else list(found)
+
+
+def _navigation(box: Element) -> Iterator[Element]:
+    """Links that only lead elsewhere. Other words among them, such as opening hours, stay."""
+    for child in box:
+        is_landmark = not _LANDMARKS.isdisjoint((child.tag, child.get("role")))
+        if is_landmark or _WAYS_ON.search(_names(child)):
+            links = [link for link in child.iter("a") if not _is_file(link)]
+            share = sum(len(text_of(link)) for link in links) / (len(text_of(child)) or 1)
+            if is_landmark or (len(links) > 2 and share > 0.6):
+                yield from links
+                continue
+        yield from _navigation(child)
