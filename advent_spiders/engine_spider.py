@@ -6,6 +6,7 @@ import asyncio
 import importlib.util
 import logging
 import time
+from collections import deque
 from collections.abc import AsyncIterator, Callable
 from typing import Any, ClassVar
 
@@ -15,7 +16,7 @@ from scrapy.http import Response
 from advent_spiders.calls.replies import now
 from advent_spiders.core.process import Process
 from advent_spiders.core.spider import AdventSpider
-from advent_spiders.errors import AdventError, Code, missing_extra
+from advent_spiders.errors import AdventError, Code, Congested, missing_extra
 from advent_spiders.filters import Site
 from advent_spiders.items import Answer, Hit, Support
 from advent_spiders.network.addresses import Unreachable
@@ -110,6 +111,10 @@ class EngineSpider(AdventSpider):
         if self.date_ranges or not query.window or query.window.period:
             return self.freshness
         return Support.BEST_EFFORT if query.window.covering_period else Support.UNSUPPORTED
+
+    def allowance(self) -> tuple[int, str] | None:
+        """The requests that the service allows in any minute, and how to get more."""
+        return None
 
     def applies_topic(self) -> bool:
         return self.topic is not Support.UNSUPPORTED
@@ -219,6 +224,18 @@ class EngineSpider(AdventSpider):
             "judge": self.judge,
             "render": render[self.query.search_mode],
         }
+
+    async def download(self, request: Request) -> Response:
+        if self.config.engine_pacing and (allowance := self.allowance()):
+            most, hint = allowance
+            turns = self.memory.setdefault("turns", deque(maxlen=most))
+            wait = max(turns[0] + 61 - time.monotonic(), 0) if len(turns) == most else 0
+            if wait and wait > self.call.remaining - 3:
+                message = f"{self.name} was not asked: it allows {most} requests a minute."
+                raise Congested(Code.RATE_LIMITED, message, hint, retry_after=wait)
+            turns.append(time.monotonic() + wait)
+            await asyncio.sleep(wait)
+        return await super().download(request)
 
     def follows(self, request: Request) -> bool:
         if not request.meta.get("next_page"):

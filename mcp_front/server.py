@@ -18,6 +18,7 @@ import mcp_types as types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel.server import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
 
 from advent_spiders.arguments import input_schema
 from advent_spiders.calls.call import Call
@@ -25,6 +26,7 @@ from advent_spiders.environment.config import VERSION, Config
 from advent_spiders.errors import AdventError, Code
 from mcp_front.api import Advent
 from mcp_front.tool import Tool
+from mcp_front.tools import REPLACED, unknown_tool
 
 if TYPE_CHECKING:
     from mcp_front.host import Host
@@ -73,6 +75,9 @@ def make_server(advent: Advent, after_listing: Callable[[], object] = lambda: No
     async def call_tool(
         context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        # A replaced server's tool fails as a result: a client may keep an error from the model.
+        if params.name not in advent.tools and params.name not in REPLACED:
+            raise MCPError(types.INVALID_PARAMS, unknown_tool(params.name, advent.tools).message)
         call = advent.agent_call()
         _lend_client(call, context)
         outcome = await advent.acall(params.name, params.arguments or {}, call)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from urllib.parse import quote
 
 from advent_spiders.items import Hit
+from advent_spiders.services.openalex import ungated
 from advent_spiders.services.text import brief, line, plain
 from advent_spiders.urls import is_web_url
 
@@ -31,7 +32,7 @@ def paper(
     bare_doi = match[0] if (match := re.search(r"10\.\d+/\S+", line(doi))) else ""
     address = line(url) or (bare_doi and f"https://doi.org/{quote(bare_doi, safe='/():;')}")
     arxiv = _ARXIV.search(f"{address} {bare_doi}")
-    free = line(open_url) or (f"https://arxiv.org/pdf/{arxiv[1]}" if arxiv else "")
+    free = ungated(line(open_url)) or (f"https://arxiv.org/pdf/{arxiv[1]}" if arxiv else "")
     dated = re.match(r"([12]\d{3})(?:-\d\d){0,2}", str(date))
     return Hit(
         address,

@@ -98,6 +98,7 @@ def _terms(words: str) -> str:
     groups: list[list[str]] = []
     unwanted: list[str] = []
     pieces = _PIECE.findall(re.sub(r"(?i)\bfiletype:\w+", "", words))
+    pieces = [(minus, "NOT" if piece == "ANDNOT" else piece) for minus, piece in pieces]
     for before, (minus, piece) in pairwise([("", ""), *pieces]):
         if piece in ("OR", "NOT", "AND") and len(pieces) > 1:
             continue

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import uuid
 from typing import Any
 from urllib.parse import quote
 
@@ -15,13 +14,11 @@ from advent_spiders.errors import AdventError, Code
 from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
 from advent_spiders.query import Query
+from advent_spiders.services.bilibili import Visitor
 from advent_spiders.services.dates import CHINA, day_at
 from advent_spiders.services.refusals import Account
-from advent_spiders.services.requests import get
 from advent_spiders.services.text import brief, joined, line, plain
 from advent_spiders.verdict import Kind, Verdict
-
-_HEADERS = {"Accept": "application/json", "Referer": "https://search.bilibili.com/"}
 
 
 class BilibiliSpider(ApiEngine):
@@ -41,8 +38,16 @@ class BilibiliSpider(ApiEngine):
     )
     pace = Pace("bilibili search", gap=1, burst=3, searches=2)
     freshness = Support.APPLIED
-    checked_against = "two other clients' source only: there is no recording"
+    checked_against = "other clients' source only, the signature too: there is no recording"
     probe = "人工智能"
+
+    @property
+    def _visitor(self) -> Visitor:
+        return self.process.part(Visitor)
+
+    async def search(self, query: Query) -> Request:
+        await self._visitor.introduce(self)
+        return self.page(query, 1)
 
     def page(self, query: Query, number: int) -> Request:
         start, end = epochs(query.window, CHINA) if query.window else (None, None)
@@ -53,21 +58,25 @@ class BilibiliSpider(ApiEngine):
             "pubtime_begin_s": start,
             "pubtime_end_s": end,
         }
-        # It refuses a client without a device cookie, but takes any.
-        device = self.memory.setdefault("buvid3", f"{uuid.uuid4()}infoc")
-        address = "https://api.bilibili.com/x/web-interface/search/type"
-        return get(address, params, headers=_HEADERS, cookies={"buvid3": device})
+        # Without the day's key, only the older address can answer.
+        path = "wbi/search/type" if self._visitor.key else "search/type"
+        return self._visitor.request(f"web-interface/{path}", params)
 
     def judge(self, response: Response) -> Verdict | None:
         if response.status == 412:
             return Verdict(Kind.BOT_WALL, "its firewall's refusal (412)")
         return super().judge(response)
 
+    def refusal(self, response: Response) -> AdventError:
+        self._visitor.forget()
+        return super().refusal(response)
+
     def failed(self, data: Json) -> bool:
         return bool(data.get("code"))
 
     def rows(self, data: Json) -> list[Any]:
         if dig(data, "data", "v_voucher"):
+            self._visitor.forget()
             raise AdventError(Code.BLOCKED, "Bilibili's risk control asks for a captcha.")
         return [] if dig(data, "data", "numResults") == 0 else self.list_at(data, "data", "result")
 

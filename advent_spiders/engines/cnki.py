@@ -26,6 +26,7 @@ _SITE = "https://scholar.cnki.net"
 _CLIENT = "c5fd4ef0-d314-4888-b0a7-f6190eaefaf0"
 _CIPHER_KEY = b"cf4e8f25360248f89248af06a55d21ea"
 _ALL_DATABASES = "WD0FTY92"
+_LONGEST_PAGE = 50
 
 
 class CnkiSpider(ApiEngine):
@@ -55,7 +56,7 @@ class CnkiSpider(ApiEngine):
             "sort": "PT",
             "sortType": "DESC",
             "pageNum": number,
-            "pageSize": query.limit,
+            "pageSize": min(query.limit, _LONGEST_PAGE),
         }
         headers = {
             "Accept": "application/json, text/plain, */*",
@@ -108,7 +109,8 @@ class CnkiSpider(ApiEngine):
         )
 
     def more(self, data: Json, number: int) -> bool:
-        return number * self.query.limit < int(dig(data, "data", "total") or 0)
+        size = min(self.query.limit, _LONGEST_PAGE)
+        return number * size < int(dig(data, "data", "total") or 0)
 
 
 def _group(key: str, items: list[Json], children: list[Json]) -> Json:

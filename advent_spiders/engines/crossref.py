@@ -14,7 +14,7 @@ from advent_spiders.query import Query
 from advent_spiders.services.requests import get
 from advent_spiders.services.text import line, plain
 
-_FIELDS = "DOI,title,author,container-title,issued,abstract,is-referenced-by-count"
+_FIELDS = "DOI,type,title,author,container-title,issued,abstract,is-referenced-by-count"
 
 
 class CrossrefSpider(ApiEngine):
@@ -32,6 +32,7 @@ class CrossrefSpider(ApiEngine):
         params = {
             "query": query.words,
             "rows": query.limit,
+            "offset": (number - 1) * query.limit or None,
             "filter": window and f"from-pub-date:{window.start},until-pub-date:{window.end}",
             "select": _FIELDS,
         }
@@ -43,7 +44,9 @@ class CrossrefSpider(ApiEngine):
     def rows(self, data: Json) -> list[Any]:
         return self.list_at(data, "message", "items")
 
-    def hit(self, row: Json) -> Hit:
+    def hit(self, row: Json) -> Hit | None:
+        if row.get("type") == "component":  # a figure or a table with a DOI of its own
+            return None
         issued = _first(dig(row, "issued", "date-parts")) or []
         return paper(
             "",
@@ -58,6 +61,9 @@ class CrossrefSpider(ApiEngine):
             doi=row.get("DOI"),
             citations=row.get("is-referenced-by-count"),
         )
+
+    def more(self, data: Json, number: int) -> bool:
+        return len(self.rows(data)) == self.query.limit and len(self.hits) < self.query.limit
 
 
 def _first(values: object) -> Any:

@@ -6,14 +6,18 @@ from typing import Any
 from urllib.parse import quote
 
 from scrapy import Request
+from scrapy.http import Response
 
 from advent_spiders.engines._api import ApiEngine, Json, dig, listed
 from advent_spiders.engines._papers import paper
+from advent_spiders.errors import AdventError, Code
 from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
 from advent_spiders.query import Query
+from advent_spiders.services.refusals import decoded
 from advent_spiders.services.requests import get
 from advent_spiders.services.text import line, plain, unescaped
+from advent_spiders.verdict import Kind, Verdict
 
 _OPEN_OR_FREE = ("OA", "F")
 
@@ -28,7 +32,7 @@ class EuropePmcSpider(ApiEngine):
     pace = Pace("europepmc", gap=0.2, burst=5)
     freshness = Support.APPLIED
     operators = ("OR", "NOT", "-word", "quotes")
-    checked_against = "other clients' source only: there is no recording"
+    checked_against = "a recording of results (2026); other clients for its lapses and its PDFs"
     probe = "caffeine sleep"
 
     def page(self, query: Query, number: int) -> Request:
@@ -38,6 +42,15 @@ class EuropePmcSpider(ApiEngine):
             text = f"({text}) AND FIRST_PDATE:[{window.start} TO {window.end}]"
         params = {"query": text, "format": "json", "resultType": "core", "pageSize": query.limit}
         return get("https://www.ebi.ac.uk/europepmc/webservices/rest/search", params)
+
+    def judge(self, response: Response) -> Verdict | None:
+        return Verdict(Kind.FAULT) if _lapsed(response) else super().judge(response)
+
+    def check(self, response: Response) -> None:
+        if _lapsed(response):
+            message = "Europe PMC answered without a result, as it does now and then."
+            raise AdventError(Code.SERVER_ERROR, message, "Search again.", retry_after=0)
+        super().check(response)
 
     def failed(self, data: Json) -> bool:
         return bool(data.get("errCode")) or super().failed(data)
@@ -62,3 +75,9 @@ class EuropePmcSpider(ApiEngine):
             citations=row.get("citedByCount"),
             open_url=free[0].get("url") if free else "",
         )
+
+
+def _lapsed(response: Response) -> bool:
+    """A valid query may get a 404, or nothing but the API's version. A second try works."""
+    data = decoded(response) if len(response.body) < 100 else None
+    return response.status == 404 or (isinstance(data, dict) and list(data) == ["version"])

@@ -38,31 +38,36 @@ class GitHubSpider(ApiEngine):
     )
     sites = ("github.com",)
     covers = "code"
-    # Without a token it allows ten searches a minute.
-    pace = Pace("github search", gap=2, burst=8, searches=2)
+    pace = Pace("github search", searches=2)
     freshness = Support.APPLIED
     operators = ("OR", "NOT", "quotes")
-    checked_against = "recordings of its errors; another client's source for results"
+    checked_against = "recordings of results (2014 on), none and errors"
 
     @classmethod
     def searches(cls, site: Site) -> bool:
         return site.host in cls.sites  # not its manuals or gists
 
-    def search(self, query: Query) -> Iterator[Request]:
-        paths = (_OWNED.match(site.path) for site in query.include if self.searches(site))
-        owned = [path and f"{'repo' if path[2] else 'user'}:{path[1]}" for path in paths]
-        words = " ".join([self.clipped(query.words, 256), *filter(None, owned * all(owned))])
-        if not _KIND.search(words):
-            yield self._request("repositories", words, "pushed")
-            words += " is:issue"
-        if len(self.hits) < query.limit:
-            yield self._request("issues", words, "updated")
+    def allowance(self) -> tuple[int, str]:
+        return 30 if self.key else 10, self.account.hint(Code.RATE_LIMITED, keyed=bool(self.key))
 
-    def _request(self, kind: str, words: str, dated_by: str) -> Request:
-        window = self.query.window
+    def search(self, query: Query) -> Iterator[Request]:
+        words = self.clipped(query.words, 256)
+        if not (only_issues := _KIND.search(words)):
+            yield self._request("repositories", words, "pushed")
+        if len(self.hits) < query.limit:
+            # Between qualifiers, OR needs the advanced syntax, in which AND binds tighter.
+            either = "OR" in query.operators
+            words = (f"({words})" if either else words) + ("" if only_issues else " is:issue")
+            yield self._request("issues", words, "updated", advanced=either)
+
+    def _request(self, kind: str, words: str, dated_by: str, *, advanced: bool = False) -> Request:
+        window, sites = self.query.window, list(filter(self.searches, self.query.include))
+        if len(sites) == 1 and (owned := _OWNED.match(sites[0].path)):
+            words += f" {'repo' if owned[2] else 'user'}:{owned[1]}"
         params = {
             "q": f"{words} {dated_by}:{window}" if window else words,
             "per_page": self.query.limit - len(self.hits),
+            "advanced_search": "true" if advanced else None,
         }
         headers = {"Accept": "application/vnd.github+json"} | self.bearer
         return get(f"https://api.github.com/search/{kind}", params, headers=headers)

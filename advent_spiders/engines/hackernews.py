@@ -8,9 +8,7 @@ from urllib.parse import quote
 from scrapy import Request
 
 from advent_spiders.engines._api import ApiEngine, Json
-from advent_spiders.engines._filters import (
-    epochs,
-)
+from advent_spiders.engines._filters import epochs
 from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
 from advent_spiders.query import Query
@@ -29,7 +27,8 @@ class HackerNewsSpider(ApiEngine):
     pace = Pace("hackernews search", gap=0.4, burst=5)
     max_pages = 3
     freshness = Support.APPLIED
-    checked_against = "other clients' source only: there is no recording"
+    operators = ("-word", "quotes")
+    checked_against = "one recorded result (2026) and other clients' source"
 
     def page(self, query: Query, number: int) -> Request:
         window = query.window

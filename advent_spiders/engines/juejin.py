@@ -8,6 +8,7 @@ from typing import Any
 from scrapy import Request
 
 from advent_spiders.engines._api import ApiEngine, Json, dig
+from advent_spiders.engines._filters import period
 from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
 from advent_spiders.query import Query
@@ -30,7 +31,7 @@ class JuejinSpider(ApiEngine):
     domain = "juejin.cn"
     pace = Pace("juejin", gap=0.5, burst=4)
     freshness = Support.BEST_EFFORT
-    checked_against = "another client's source only: there is no recording"
+    checked_against = "two other clients' source only: there is no recording"
 
     _cursor = "0"
 
@@ -42,10 +43,10 @@ class JuejinSpider(ApiEngine):
             "aid": 2608,
             "uuid": _VISITOR,
             "spider": 0,
-            "id_type": 0,
-            "search_type": 0,
-            # There is no time filter, but newest first brings the window's articles forward.
-            "sort_type": 1 if query.window else 0,
+            "id_type": _ARTICLE,
+            # The last day, week or three months. A longer window is checked afterwards.
+            "search_type": period(query, 1, 2, 3, 0) or 0,
+            "sort_type": 0,
             "version": 1,
         }
         headers = {"Content-Type": "application/json", "Referer": "https://juejin.cn/"}

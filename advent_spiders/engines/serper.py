@@ -5,13 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from scrapy import Request
+from scrapy.http import Response
 
 from advent_spiders.engines._api import ApiEngine, Json
-from advent_spiders.engines._filters import (
-    google_tbs,
-    traditional,
-)
-from advent_spiders.errors import Code
+from advent_spiders.engines._filters import google_tbs, traditional
+from advent_spiders.errors import AdventError, Code
 from advent_spiders.items import Hit, Support
 from advent_spiders.query import Query
 from advent_spiders.services.dates import day_of
@@ -54,6 +52,13 @@ class SerperSpider(ApiEngine):
 
     def failed(self, data: Json) -> bool:
         return "statusCode" in data and "message" in data
+
+    def refusal(self, response: Response) -> AdventError:
+        error = super().refusal(response)
+        if b"pattern not allowed" in response.body:
+            error.code = Code.UNSUPPORTED
+            error.hint = "Serper's free plan may refuse quotes and sites. Use the engine startpage."
+        return error
 
     def rows(self, data: Json) -> list[Any]:
         return self.list_at(data, "news" if self._news else "organic")

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import asyncio
 import re
-import time
-from collections import deque
 from typing import Any
 from urllib.parse import quote
 
@@ -14,7 +11,7 @@ from scrapy.http import Response
 
 from advent_spiders.engines._api import ApiEngine, Json
 from advent_spiders.environment.config import USER_AGENT
-from advent_spiders.errors import AdventError, Code, Congested
+from advent_spiders.errors import AdventError, Code
 from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
 from advent_spiders.query import Query
@@ -22,7 +19,6 @@ from advent_spiders.services.refusals import Account
 from advent_spiders.services.requests import get
 from advent_spiders.services.text import plain
 
-_A_MINUTE = 10
 _NAME_A_CONTACT = "Wait, or set ADVENT_CONTACT to your e-mail or web address for 200 a minute."
 
 
@@ -72,17 +68,8 @@ class WikipediaSpider(ApiEngine):
     def _contact(self) -> str:
         return self.config.env.ADVENT_CONTACT
 
-    async def download(self, request: Request) -> Response:
-        """Keep to the ten requests a minute that Wikimedia allows a client without a contact."""
-        if self.config.engine_pacing and not self._contact:
-            turns = self.memory.setdefault("turns", deque(maxlen=_A_MINUTE))
-            wait = max(turns[0] + 61 - time.monotonic(), 0) if len(turns) == _A_MINUTE else 0
-            if wait and wait > self.call.remaining - 3:
-                message = f"wikipedia was not asked: it allows {_A_MINUTE} searches a minute."
-                raise Congested(Code.RATE_LIMITED, message, _NAME_A_CONTACT, retry_after=wait)
-            turns.append(time.monotonic() + wait)
-            await asyncio.sleep(wait)
-        return await super().download(request)
+    def allowance(self) -> tuple[int, str]:
+        return 200 if self._contact else 10, _NAME_A_CONTACT
 
     def refusal(self, response: Response) -> AdventError:
         error = super().refusal(response)

@@ -33,7 +33,7 @@ class YouTubeSpider(ApiEngine):
     pace = Pace("youtube search", gap=1, burst=3, searches=2)
     freshness = Support.BEST_EFFORT
     date_ranges = False
-    checked_against = "two other clients' source only: there is no recording"
+    checked_against = "ten recorded searches (2026)"
 
     _token = ""
 

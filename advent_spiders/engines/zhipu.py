@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 from scrapy import Request
 from scrapy.http import Response
 
 from advent_spiders.engines._api import ApiEngine, Json, dig
-from advent_spiders.engines._filters import (
-    hosts,
-    period,
-)
-from advent_spiders.errors import Code, invalid
+from advent_spiders.engines._filters import hosts, period
+from advent_spiders.errors import AdventError, Code, invalid
 from advent_spiders.items import Hit, Support
 from advent_spiders.query import Query
 from advent_spiders.services.dates import day_of
@@ -20,7 +18,8 @@ from advent_spiders.services.refusals import Account, decoded
 from advent_spiders.services.requests import post_json
 from advent_spiders.services.text import brief, line
 
-_BACK_ENDS = ("search_std", "search_pro", "search_pro_sogou", "search_pro_quark")
+_WITH_LINKS = "search_pro_sogou"
+_BACK_ENDS = ("search_std", "search_pro", _WITH_LINKS, "search_pro_quark")
 
 
 class ZhipuSpider(ApiEngine):
@@ -48,13 +47,28 @@ class ZhipuSpider(ApiEngine):
     checked_against = "a recording from its international host (2025) and its OpenAPI spec (2026)"
     probe = "人工智能"
 
-    def page(self, query: Query, number: int) -> Request:
+    _linkless = False
+
+    def search(self, query: Query) -> Iterator[Request]:
         back_end = self.config.env.ZHIPU_SEARCH_ENGINE.lower()
         if back_end not in _BACK_ENDS:
             raise invalid(
                 f"ZHIPU_SEARCH_ENGINE is {back_end!r}, but must be one of {', '.join(_BACK_ENDS)}.",
                 "Correct it in the server's environment, then restart it.",
             )
+        yield self._request(query, back_end)
+        said = f"Zhipu's {back_end} gave texts without their addresses"
+        if self._linkless and not self.config.env.text("ZHIPU_SEARCH_ENGINE"):
+            self.call.warn(f"{said}, so {_WITH_LINKS} was asked, at five times the price.")
+            yield self._request(query, _WITH_LINKS)
+        if self._linkless:
+            raise AdventError(
+                Code.LAYOUT_CHANGED,
+                f"{said}.",
+                f"Set ZHIPU_SEARCH_ENGINE to {_WITH_LINKS} (dearer), or use another engine.",
+            )
+
+    def _request(self, query: Query, back_end: str) -> Request:
         included, _ = hosts(query)
         count = self.at_most(50)
         body = {
@@ -62,7 +76,7 @@ class ZhipuSpider(ApiEngine):
             "search_engine": back_end,
             "search_intent": False,
             # Sogou's back end counts only in tens.
-            "count": -(-count // 10) * 10 if back_end.endswith("sogou") else count,
+            "count": -(-count // 10) * 10 if back_end == _WITH_LINKS else count,
             "search_domain_filter": included[0] if included and len(included) == 1 else None,
             "search_recency_filter": period(query, "oneDay", "oneWeek", "oneMonth", "oneYear"),
         }
@@ -76,12 +90,12 @@ class ZhipuSpider(ApiEngine):
         return {"search_result": []} if _found_nothing(response) else super().data(response)
 
     def rows(self, data: Json) -> list[Any]:
-        return self.list_at(data, "search_result")
+        rows = self.list_at(data, "search_result")
+        linked = [row for row in rows if dig(row, "link") != ""]
+        self._linkless = bool(rows) and not linked
+        return linked
 
-    def hit(self, row: Json) -> Hit | None:
-        # Some rows are text without a page.
-        if row.get("link") == "":
-            return None
+    def hit(self, row: Json) -> Hit:
         day = day_of(row.get("publish_date"))
         return Hit(line(row.get("link")), line(row.get("title")), brief(row.get("content")), day)
 

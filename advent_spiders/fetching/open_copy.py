@@ -21,6 +21,7 @@ from advent_spiders.site_spider import MISREAD
 
 _DOI = re.compile(r"https?://(?:dx\.|www\.)?doi\.org/(10\.\d+(?:/|%2F)[^?#]+)", re.IGNORECASE)
 _MOST_AUTHORS = 20
+_SHORTEST_PAPER = 400
 
 
 def doi_of(url: str) -> str:
@@ -36,6 +37,10 @@ class Record:
     date: str
     abstract: str
     copies: list[str] = field(default_factory=list)
+
+    def may_be(self, text: str) -> bool:
+        """Whether a copy's text could be the paper: a gate or a notice says next to nothing."""
+        return len(text) > max(len(self.abstract), _SHORTEST_PAPER)
 
     def document(self, doi: str) -> Document:
         authors = ", ".join(self.authors[:_MOST_AUTHORS])

@@ -27,6 +27,10 @@ _UNITS = {
     "second": 1, "秒": 1, "min": 60, "minute": 60, "分": 60, "hour": 3600, "小时": 3600,
     "小時": 3600, "day": 86_400, "天": 86_400, "week": 604_800, "周": 604_800, "週": 604_800,
 }  # fmt: skip
+_SHORT = {
+    "s": "second", "sec": "second", "m": "min", "h": "hour", "hr": "hour", "d": "day", "w": "week",
+    "wk": "week", "mo": "month", "y": "year", "yr": "year",
+}  # fmt: skip
 _DAYS_BACK = {"today": 0, "今天": 0, "刚刚": 0, "yesterday": 1, "昨天": 1, "前天": 2}
 _LEAD = re.compile(r"(.{2,30}?) ?(?:·|\.\.\.|…|—| -|(?<=[日前])-) ?(.*)")
 
@@ -39,6 +43,7 @@ def day_of(stated: object, zone: tzinfo = UTC) -> str:
     for pattern in _ABSOLUTE:
         if match := re.fullmatch(pattern, text):
             return _absolute(match.groupdict(), now.date())
+    text = re.sub(r"(?<=\d) ?([a-z]{1,3}?)s?(?= ago$)", lambda m: _SHORT.get(m[1], m[0]), text)
     if match := re.fullmatch(_RELATIVE, re.sub("[个個]", "", text)):
         return _ago(int(match[1]) if match[1].isdigit() else 1, match[2], now)
     back = _DAYS_BACK.get(re.sub(r" ?\d\d?:\d\d$", "", text))

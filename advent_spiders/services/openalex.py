@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from advent_spiders.errors import Code
@@ -12,6 +13,10 @@ from advent_spiders.urls import is_web_url
 WORKS = "https://api.openalex.org/works"
 ACCOUNT = Account(
     "OPENALEX_API_KEY", "https://openalex.org", {"^429.*budget": Code.QUOTA_EXHAUSTED}
+)
+_PMC_PDF = re.compile(
+    r"https?://(?:\w+\.)?(?:europepmc\.org|ncbi\.nlm\.nih\.gov)(?:/pmc)?/articles/(PMC\d+)/?\??pdf",
+    re.IGNORECASE,
 )
 
 
@@ -36,4 +41,10 @@ def open_copies(work: dict[str, Any]) -> list[str]:
     places += (place for place in work.get("locations") or () if place.get("is_oa"))
     urls = [place.get("pdf_url") or place.get("landing_page_url") for place in places]
     urls.append((work.get("open_access") or {}).get("oa_url"))
-    return list(dict.fromkeys(filter(is_web_url, map(line, urls))))
+    return list(dict.fromkeys(map(ungated, filter(is_web_url, map(line, urls)))))
+
+
+def ungated(url: str) -> str:
+    """For a PDF of PubMed Central, the one address that has no bot check in front of it."""
+    pdf = _PMC_PDF.match(url)
+    return f"https://europepmc.org/api/getPdf?pmcid={pdf[1].upper()}" if pdf else url

@@ -56,9 +56,11 @@ class Account:
 
     def hint(self, code: Code, *, keyed: bool = True) -> str:
         if not keyed:
+            key = f"set {self.variable} to a key from {self.console}"
+            if code in {Code.BLOCKED, Code.AUTH_FAILED} and self.variable:
+                return f"It refuses this network without a key: {key}, or use another engine."
             limited = self.variable and code in {Code.RATE_LIMITED, Code.QUOTA_EXHAUSTED}
-            more = f"Wait, or set {self.variable} to a key from {self.console} for a higher limit."
-            return more if limited else ""
+            return f"Wait, or {key} for a higher limit." if limited else ""
         return {
             Code.AUTH_FAILED: f"Check {self.variable} at {self.console}, then restart the server.",
             Code.QUOTA_EXHAUSTED: (
@@ -82,12 +84,15 @@ class Account:
         said = f"{response.status} {body}"
         known = (code for mark, code in self.refusals.items() if re.search(mark, said, re.I))
         code = next(known, None) or status_error(response).code
-        if key and response.status == 403 and code is Code.HTTP_ERROR:
-            code = Code.AUTH_FAILED
+        if response.status == 403 and code is Code.HTTP_ERROR:
+            code = Code.AUTH_FAILED if key else Code.BLOCKED
         hint = self.hint(code, keyed=bool(key))
         if code is Code.NOT_FOUND:
             hint = "The service no longer answers at this address. Use another engine."
-        return status_error(response, code, detail.replace(key, "***") if key else detail, hint)
+        error = status_error(response, code, detail.replace(key, "***") if key else detail, hint)
+        if wait := re.search(r'"retry_after_seconds": ?(\d+)', body):
+            error.retry_after = min(int(wait[1]), 86_400)
+        return error
 
 
 def _status_in(data: object) -> int | None:

@@ -35,7 +35,8 @@ _CHINESE_FUNCTION_WORD = re.compile(
     "如何|怎[么麼][样樣办辦]?|怎[样樣]|[为為]?什[么麼]|哪[些个里]|有多|[的是谁吗呢]"
 )
 _OPERATOR = re.compile(
-    r'(?<!\S)(?:(?:-|NOT )(?:"[^"]*"|\S+)|\(?(?i:site|filetype|ext|lang(?:uage)?|loc|is|cat):\S+)'
+    r'(?<!\S)(?:(?:-|(?:AND)?NOT )(?:"[^"]*"|\S+)'
+    r"|\(?(?i:site|filetype|ext|lang(?:uage)?|loc|is|cat):\S+)"
 )
 _DICTIONARY = re.compile(r"\b(?:dictionary|definition|meaning)\b|词典|意思", re.I)
 

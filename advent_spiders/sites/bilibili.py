@@ -2,43 +2,25 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
-import time
-from pathlib import PurePosixPath
 from typing import Any
-from urllib.parse import parse_qs, urlencode, urljoin, urlsplit
+from urllib.parse import parse_qs, urljoin, urlsplit
 
 from scrapy import Request
 from scrapy.http import Response
 
 from advent_spiders.errors import AdventError, Code, invalid
 from advent_spiders.reading.document import Document
+from advent_spiders.services.bilibili import HEADERS, Visitor
 from advent_spiders.services.dates import CHINA, day_at
-from advent_spiders.services.requests import get
 from advent_spiders.site_spider import SiteSpider, UseGenericReader
 from advent_spiders.sites._subtitles import SRT, in_language, no_subtitles, srt
 from advent_spiders.verdict import Kind, Verdict
 
-_API = "https://api.bilibili.com/x"
 _VIDEO = (
     r"https?://(?:(?:(?:www|m)\.)?bilibili\.com/(?:s/)?video|b23\.tv)/"
     r"(?:BV(?P<bvid>[0-9a-z]{10})|av(?P<aid>\d+))/?(?:[?#]|$)"
 )
-# The firewall answers 412 unless the request looks like the site's own script.
-_HEADERS = {
-    "Accept": "application/json, text/plain, */*",
-    "Origin": "https://www.bilibili.com",
-    "Referer": "https://www.bilibili.com/",
-    "Sec-Fetch-Dest": "empty",
-    "Sec-Fetch-Mode": "cors",
-    "Sec-Fetch-Site": "same-site",
-}
-_KEY_ORDER = (
-    *(46, 47, 18, 2, 53, 8, 23, 32, 15, 50, 10, 31, 58, 3, 45, 35),
-    *(27, 43, 5, 49, 33, 9, 42, 19, 29, 28, 14, 39, 12, 38, 41, 13),
-)
-_KEY_SECONDS = 3600
 _CODES = {
     **dict.fromkeys((-400, -404, 62002, 62004, 62012), Code.NOT_FOUND),
     **dict.fromkeys((-352, -412), Code.BLOCKED),
@@ -71,14 +53,14 @@ class BilibiliReader(SiteSpider):
         if not match.lastgroup:
             match = await self._expanded(match.string)
         asked = {"bvid": f"BV{match['bvid']}"} if match["bvid"] else {"aid": match["aid"]}
-        await self._introduce()
+        await self._visitor.introduce(self)
         video = await self._video(asked)
         parts = video.get("pages") or [video]
         number = _part_number(match.string, len(parts))
         part, title = parts[number - 1], video["title"]
         if len(parts) > 1:
             title = f"{title} - {part.get('part', '')} (P{number}/{len(parts)})"
-        player = await self._api("player/wbi/v2", self._signed(asked | {"cid": part["cid"]}))
+        player = await self._api("player/wbi/v2", asked | {"cid": part["cid"]})
         if player.get("cid", part["cid"]) != part["cid"]:
             self.call.warn("Bilibili answered about another video, so these may be its subtitles.")
         listed = (player.get("subtitle") or {}).get("subtitles") or ()
@@ -112,9 +94,8 @@ class BilibiliReader(SiteSpider):
         return super().judge(response)
 
     @property
-    def _notes(self) -> dict[str, Any]:
-        notes: dict[str, Any] = self.process.notes.setdefault(self.name, {})
-        return notes
+    def _visitor(self) -> Visitor:
+        return self.process.part(Visitor)
 
     async def _expanded(self, url: str) -> re.Match[str]:
         response = await self.download(Request(url, meta={"ladder": False, "judge": None}))
@@ -123,24 +104,10 @@ class BilibiliReader(SiteSpider):
         self.url = response.url
         return match
 
-    async def _introduce(self) -> None:
-        """Get the device cookie and the day's signing key. The API often answers without."""
-        if self._notes.get("until", 0) > time.monotonic():
-            return
-        async with self.optional("", share=0.2):
-            self._notes["buvid3"] = (await self._api("frontend/finger/spi", {}))["b_3"]
-        async with self.optional("", share=0.2):
-            # Without a login this is an error, which still carries the keys.
-            nav = await self.fetch_json(Request(f"{_API}/web-interface/nav", headers=_HEADERS))
-            keys = nav["data"]["wbi_img"]
-            both = "".join(PurePosixPath(keys[name]).stem for name in ("img_url", "sub_url"))
-            self._notes["key"] = "".join(both[index] for index in _KEY_ORDER)
-            self._notes["until"] = time.monotonic() + _KEY_SECONDS
-
     async def _video(self, asked: dict[str, Any]) -> Any:
         # The unsigned `view` refuses some addresses outside China; the list of parts does not.
         try:
-            return await self._api("web-interface/wbi/view", self._signed(asked))
+            return await self._api("web-interface/wbi/view", asked)
         except AdventError as error:
             if error.code is not Code.BLOCKED:
                 raise
@@ -149,32 +116,20 @@ class BilibiliReader(SiteSpider):
         title = parts[0]["part"] if len(parts) == 1 else asked.get("bvid") or f"av{asked['aid']}"
         return {"title": title, "pages": parts}
 
-    def _signed(self, params: dict[str, Any]) -> dict[str, Any]:
-        if not (key := self._notes.get("key")):
-            return params
-        params = dict(sorted((params | {"wts": int(time.time())}).items()))
-        digest = hashlib.md5((urlencode(params) + key).encode(), usedforsecurity=False)
-        return params | {"w_rid": digest.hexdigest()}
-
     async def _api(self, path: str, params: dict[str, Any]) -> Any:
-        stored = self.process.cookies.for_host("api.bilibili.com")
-        device = None if "buvid3" in stored else self._notes.get("buvid3")
-        cookies = {"buvid3": device} if device else {}
-        answer = await self.fetch_json(
-            get(f"{_API}/{path}", params, headers=_HEADERS, cookies=cookies)
-        )
+        answer = await self.fetch_json(self._visitor.request(path, params))
         if number := answer["code"]:
             code = _CODES.get(number, Code.HTTP_ERROR)
             message = f"Bilibili refused the request ({number}): {answer.get('message')}"
             raise AdventError(code, message, _SIGN_IN if code is Code.LOGIN_REQUIRED else "")
         if "v_voucher" in answer["data"]:
-            self._notes.clear()
+            self._visitor.forget()
             raise AdventError(Code.BLOCKED, "Bilibili's risk control asks for a captcha.")
         return answer["data"]
 
     async def _subtitles(self, track: dict[str, Any]) -> str:
         url = urljoin("https://www.bilibili.com/", track["subtitle_url"])
-        headers = {name: _HEADERS[name] for name in ("Accept", "Origin", "Referer")}
+        headers = {name: HEADERS[name] for name in ("Accept", "Origin", "Referer")}
         body = (await self.fetch_json(Request(url, headers=headers)))["body"]
         if _automatic(track):
             self.call.warn("Bilibili's AI made these subtitles, so some words may be misheard.")

@@ -19,7 +19,8 @@ def add(commands: Commands) -> None:
         nargs="?",
         default="skill",
         metavar="CLIENT",
-        help="claude-code, claude-desktop, cursor, vscode, opencode, codex or gemini-cli. "
+        help="claude-code, claude-desktop, cursor, vscode, opencode, codex, antigravity or "
+        "gemini-cli. "
         "Without one, or with skill, the SKILL.md that teaches an agent the command line.",
     )
     add_json(parser)

@@ -24,11 +24,7 @@ _CARRIED = ("ADVENT_HOME", "ADVENT_ENV_FILE")
 _PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "PROXY_URL", "AGG_PROXY")
 _ROUTES = ("NO_PROXY", "DIRECT_DOMAINS", "ADVENT_PROXY_STRICT", "USE_PROXY", "ENABLE_STATIC_PROXY")
 _HIDDEN = "***"
-_DESKTOP_FOLDERS = {
-    "win32": "%APPDATA%\\Claude\\",
-    "darwin": "~/Library/Application Support/Claude/",
-}
-_DESKTOP = _DESKTOP_FOLDERS.get(sys.platform, "") + "claude_desktop_config.json"
+_DESKTOP = "claude_desktop_config.json"
 
 # The user's own file first, then a project's.
 CLIENTS = {
@@ -39,6 +35,7 @@ CLIENTS = {
     "opencode": ("opencode.json",),
     "codex": ("~/.codex/config.toml", ".codex/config.toml"),
     "gemini-cli": ("~/.gemini/settings.json", ".gemini/settings.json"),
+    "antigravity": ("~/.gemini/config/mcp_config.json", ".agents/mcp_config.json"),
 }
 
 
@@ -57,6 +54,12 @@ def setup(client: str, config: Config) -> Setup:
     command, env = _launcher()
     env |= {name: str(path) for name in _CARRIED if (path := config.env.path(name))}
     reply = Setup(client=client, files=list(CLIENTS[client]), command=command, config="")
+    if client == "claude-desktop":
+        reply.files = [_desktop_folder(sys.platform, config) + _DESKTOP]
+    if client == "gemini-cli":
+        reply.notes.append(
+            "It no longer serves individual accounts: see `advent setup antigravity`."
+        )
     env |= (proxies := _shells_proxies())
     if any(_HIDDEN in value for value in proxies.values()):
         reply.notes.append(f"Put the proxy's user name and password in place of {_HIDDEN}.")
@@ -67,7 +70,9 @@ def setup(client: str, config: Config) -> Setup:
         )
     if client in ("claude-code", "codex") and not env:
         join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-        reply.add_command = join([client.removesuffix("-code"), "mcp", "add", NAME, "--", *command])
+        # Claude Code's default scope is the present folder alone.
+        add = "claude mcp add --scope user" if client == "claude-code" else "codex mcp add"
+        reply.add_command = join([*add.split(), NAME, "--", *command])
     settings_file = config.env_file or config.home / ".env"
     here = [n for n, v in os.environ.items() if v and setting_named(n) and n not in env]
     names = ", ".join(sorted({ALIASES.get(name, name) for name in here}))
@@ -79,6 +84,16 @@ def setup(client: str, config: Config) -> Setup:
         reply.notes.append("`advent setup skill` prints a skill that teaches the command line.")
     reply.config = _toml(command, env) if client == "codex" else _json(client, command, env)
     return reply
+
+
+def _desktop_folder(platform: str, config: Config) -> str:
+    if platform != "win32":
+        return "~/Library/Application Support/Claude/" if platform == "darwin" else ""
+    # The MSIX package reads its own copy of %APPDATA%, and ignores the usual one.
+    local = config.env.path("LOCALAPPDATA")
+    package = next(local.glob("Packages/Claude_*"), None) if local else None
+    roaming = package and f"%LOCALAPPDATA%\\Packages\\{package.name}\\LocalCache\\Roaming"
+    return f"{roaming or '%APPDATA%'}\\Claude\\"
 
 
 def _shells_proxies() -> dict[str, str]:

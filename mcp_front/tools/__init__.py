@@ -41,7 +41,7 @@ TOOLS: dict[str, Tool[Any]] = {
 }
 
 
-_REPLACED = {
+REPLACED = {
     "advanced_fetch": "get_page, or browser for eval and elicit",
     "read_image": "get_page",
     "web_search": "web",
@@ -53,7 +53,7 @@ _REPLACED = {
 
 def unknown_tool(name: str, among: Iterable[str]) -> AdventError:
     """The error for a call to `name`, which may be a tool of a server that this one replaces."""
-    if ours := _REPLACED.get(name):
+    if ours := REPLACED.get(name):
         return invalid(
             f"{name} was another server's tool; here, call {ours}.", "See docs/migrating.md."
         )

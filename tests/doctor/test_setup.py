@@ -73,3 +73,23 @@ def test_the_skill_is_printed_with_its_place(env):
     done = advent_command(env, "setup")
     assert done.stdout.startswith("---\nname: advent\ndescription: ") and len(done.stdout) < 2500
     assert "~/.claude/skills/advent/SKILL.md" in done.stderr
+
+
+def test_claude_codes_command_holds_for_every_folder(monkeypatch):
+    monkeypatch.setattr("os.environ", {})
+    monkeypatch.setattr(clients, "_launcher", lambda: (["advent", "serve"], {}))
+    said = clients.setup("claude-code", Config.load({})).add_command
+    assert said == "claude mcp add --scope user advent -- advent serve"
+
+
+def test_claude_desktops_package_on_windows_has_a_file_of_its_own(tmp_path):
+    config = Config.load({"LOCALAPPDATA": str(tmp_path)})
+    assert clients._desktop_folder("win32", config) == "%APPDATA%\\Claude\\"
+    (tmp_path / "Packages" / "Claude_abc").mkdir(parents=True)
+    packaged = r"%LOCALAPPDATA%\Packages\Claude_abc\LocalCache\Roaming\Claude"
+    assert clients._desktop_folder("win32", config) == f"{packaged}\\"
+
+
+def test_gemini_clis_successor(env):
+    assert "~/.gemini/config/mcp_config.json" in advent_command(env, "setup", "antigravity").stderr
+    assert "antigravity" in clients.setup("gemini-cli", Config.load({})).notes[0]

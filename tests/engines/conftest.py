@@ -16,7 +16,7 @@ def _while_google_answered(monkeypatch):
 class Engine:
     def __init__(self, name, web, start, settings):
         self.name, self.sample, self.web = name.partition("+")[0], SAMPLES[name], web
-        self.product = start(AGG_UNHEALTHY_TTL_S="0", **self.sample.settings | settings)
+        self.product = start(**{"AGG_UNHEALTHY_TTL_S": "0"} | self.sample.settings | settings)
         self.answers(self.sample.answer(tea(10)))
 
     def answers(self, *replies):

@@ -279,7 +279,7 @@ SAMPLES = {
     "parallel": Sample("search.parallel.ai/mcp", parallel),
     "tavily": Sample("api.tavily.com/search", listing("results")),
     "bilibili": Sample(
-        "api.bilibili.com/x/web-interface/search/type",
+        "api.bilibili.com/x/web-interface/*search/type",
         listing("data.result", "bvid", text="description", code=0),
         own_urls=True,
     ),

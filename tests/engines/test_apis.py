@@ -66,6 +66,9 @@ REQUESTS = [
         "scrapeOptions": None}),
     ("firecrawl", NEWS, {"sources": [{"type": "news"}]}),
     ("github", JANUARY, {"q": "green tea pushed:2026-01-01..2026-01-31", "Authorization": None}),
+    ("github", {"query": "is:pr label:a OR label:b"}, {
+        "q": "(is:pr label:a OR label:b)", "advanced_search": "true"}),
+    ("cnki", {"limit": 50, "offset": 40}, {"pageSize": 50}),
     ("github", {"query": "tea is:pr"}, {"path": "/search/issues", "q": "tea is:pr"}),
     ("google", WEEK | {"limit": 3, "language": "zh-TW"}, {
         "key": KEY, "cx": "my-engine", "num": "3", "dateRestrict": "w1", "lr": "lang_zh-TW"}),
@@ -74,7 +77,7 @@ REQUESTS = [
         "tags": "story", "numericFilters": "created_at_i>=1767225600,created_at_i<=1769903999"}),
     ("ieee", JANUARY, {"apikey": KEY, "start_date": "20260101", "end_date": "20260131"}),
     ("juejin", {}, {"query": "green tea", "cursor": "0", "limit": "20", "sort_type": "0"}),
-    ("juejin", WEEK, {"sort_type": "1"}),
+    ("juejin", WEEK, {"sort_type": "0", "search_type": "2", "id_type": "2"}),
     ("octen", JANUARY | ONLY | {"language": "de-AT"}, {
         "x-api-key": KEY, "count": 10, "include_domains": ["example.org"], "language": ["de"],
         "time_basis": "published", "end_time": "2026-01-31T23:59:59Z"}),
@@ -164,6 +167,11 @@ FAILURES = [
     ("google", Reply({"error": {"message": "limit 'Queries per minute'"}}, 429), "rate_limited"),
     ("ieee", Reply("<h1>Developer Over Qps</h1>", 403), "rate_limited"),
     ("ieee", Reply("<h1>Developer Over Rate</h1>", 403), "quota_exhausted"),
+    (
+        "serper",
+        Reply({"message": "Query pattern not allowed for free accounts"}, 400),
+        "unsupported",
+    ),
     ("juejin", Reply({"err_no": 2, "err_msg": "参数错误", "data": None}), "http_error"),
     ("octen", Reply({"code": 403, "msg": "Insufficient balance"}), "quota_exhausted"),
     ("openalex", Reply({"message": "Insufficient budget"}, 429), "quota_exhausted"),

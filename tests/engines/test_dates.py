@@ -30,6 +30,7 @@ def test_written_dates(stated):
     [
         ("3 days ago", 3),
         ("a day ago", 1),
+        ("3d ago", 3),
         ("4天前", 4),
         ("3 天之前", 3),
         ("昨天 12:30", 1),

@@ -71,3 +71,23 @@ def test_without_a_record_the_error_names_the_publisher(web, advent):
     web.route("api.openalex.org/*", Reply("", 404))
     failure = advent.get_page(DOI)
     assert failure["code"] == "blocked" and failure["error"].startswith("press.example answered")
+
+
+PMC = "https://pmc.ncbi.nlm.nih.gov/articles/PMC123/pdf/tea.pdf"
+GATES = [
+    "<html><head><title>Preparing to download ...</title></head><body><p>Preparing to download ..."
+    '</p><script>const POW_CHALLENGE = "a"; const NAME = "cloudpmc-viewer-pow"</script></body>',
+    "<html><script>window.ppConfig = {productName: 'RecaptchaChallengePageUi'}</script></html>",
+]
+
+
+@pytest.mark.parametrize("gate", GATES)
+def test_pubmed_centrals_gate_is_no_page(web, advent, gate):
+    web.route("pmc.ncbi.nlm.nih.gov/*", gate)
+    assert advent.get_page(PMC)["code"] == "blocked"
+
+
+def test_a_copy_in_pubmed_central_is_fetched_where_it_has_no_gate(web, advent):
+    web.route("api.openalex.org/*", WORK | {"best_oa_location": {"pdf_url": PMC}})
+    web.route("europepmc.org/api/getPdf", article())
+    assert advent.get_page(DOI)["url"] == "https://europepmc.org/api/getPdf?pmcid=PMC123"

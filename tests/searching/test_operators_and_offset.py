@@ -57,6 +57,7 @@ def test_excluding_part_of_a_site_leaves_the_rest(web, advent):
     ("text", "sent"),
     [
         ("glacier OR iceberg melt", "(all:glacier OR all:iceberg) AND all:melt"),
+        ("glacier ANDNOT survey", "all:glacier ANDNOT all:survey"),
         ("glacier NOT survey", "all:glacier ANDNOT all:survey"),
         ('-"ice age" x-ray -survey', 'all:x-ray ANDNOT all:"ice age" ANDNOT all:survey'),
         ("rock or ice at -40 filetype:pdf", "all:rock AND all:ice AND all:40"),
