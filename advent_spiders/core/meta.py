@@ -42,6 +42,7 @@ class Meta(TypedDict, total=False):
     screenshot: bool
     script: str  # run in the browser, for `Trip.result`
     steps: Sequence[Step]  # run in the browser; `Trip.result` is the file that they led to, if any
+    controls: list[str]  # the browser adds those of the page where the steps end
     expand: bool
     through: str  # this proxy and no other route
     dont_redirect: bool

@@ -145,6 +145,12 @@ class Actor:
     async def _insides(self) -> list[Inside]:
         return await insides(self.tab.page.main_frame)
 
+    async def controls(self, like: str = "") -> list[str]:
+        listed = [
+            c for each in await self._insides() for c in await each.call("listControls", like)
+        ]
+        return list(dict.fromkeys(name for _, name in sorted(listed, key=lambda c: c[0])))
+
     async def _do(self, step: Step, number: int) -> None:
         page = self.tab.page
         if not step.target:
@@ -229,13 +235,11 @@ class Actor:
             said = error.message.splitlines()[0].partition(": ")[2][:200].rstrip(".")
             error = _Failed(said or "the browser refused it", Code.REFUSED)
         failed = error if isinstance(error, _Failed) else _Failed("time ran out", Code.TIMEOUT)
-        listed, text = [], ""
+        controls, text = [], ""
         with suppress(Error, TimeoutError):
             async with asyncio.timeout(1.5):
-                for inside in await self._insides():
-                    listed += await inside.call("listControls", step.target)
-                    text += f" {await inside.call('shownText')}"
-        controls = list(dict.fromkeys(name for _, name in sorted(listed, key=lambda c: c[0])))
+                controls = await self.controls(step.target)
+                text = " ".join([await each.call("shownText") for each in await self._insides()])
         failure = AdventError(
             failed.code,
             f"Step {number} ({step}) failed: {failed.reason}.",

@@ -86,14 +86,22 @@ class Expansion:
             if state["strayed"]:
                 return "when a control led to another page"
             if not came:
-                return self._at_the_end(state, pressed)
+                return await self._at_the_end(state, pressed)
         return "at the limit on rounds"
 
-    def _at_the_end(self, state: dict[str, Any], pressed: bool) -> str:
+    async def _at_the_end(self, state: dict[str, Any], pressed: bool) -> str:
         if state["avoided"]:
             label = state["avoided"][:60]
             self._trip.call.warn(
                 f'"{label}" was not pressed: it submits or leaves the page. {_ACT}'
+            )
+        elif label := max(await self._each("unpressed"))[:60]:
+            self._trip.call.warn(
+                f'"{label}" follows a list and may load more. It was not pressed: {_ACT}'
+            )
+        if state["unsure"]:
+            self._trip.call.warn(
+                "A list drops rows that cannot be told apart, so some may be missing."
             )
         if self._watcher.failed_load and (pressed or self._rounds > 1):
             return f"when a request for more failed ({self._watcher.failed_load})"
@@ -104,7 +112,7 @@ class Expansion:
         now = (sum(each["amount"] for each in looks), sum(each["rows"] for each in looks))
         grew = now[0] > self._most[0] or now[1] > self._most[1]
         self._most = (max(now[0], self._most[0]), max(now[1], self._most[1]))
-        names = ("busy", "strayed", "avoided")
+        names = ("busy", "strayed", "avoided", "unsure")
         return grew, {name: max(each[name] for each in looks) for name in names}
 
     async def _wait(self, began: float, pressed: bool, came: bool) -> tuple[bool, dict[str, Any]]:

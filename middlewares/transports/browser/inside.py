@@ -20,7 +20,7 @@ from advent_spiders.urls import is_web_url
 _SCRIPTS = ("seeing.js", "rows.js", "expanding.js", "controls.js")
 _OFFERED = (
     "markup, holdsContent, keptRows, begin, press, scroll, nudge, look, hasUnseenRows, "
-    "find, found, listControls, shownText, invalidField"
+    "unpressed, find, found, listControls, shownText, invalidField"
 )
 # Players and advertisements say nothing, and a challenge must stay as the ladder knows it.
 _NOT_CONTENT = re.compile(

@@ -216,6 +216,10 @@ class _Visit:
             if actor:
                 watcher = await self._act(actor)
             await self._settle(watcher)
+            if actor and "controls" in self._request.meta:
+                with suppress(Error, TimeoutError):
+                    async with asyncio.timeout(self._seconds(2) / 2):
+                        self._request.meta["controls"].extend(await actor.controls())
         finally:
             navigation.cancel()
             navigation.add_done_callback(lambda task: task.cancelled() or task.exception())

@@ -1,7 +1,7 @@
 // Scrolls, and presses what loads more. MORE, BARE_MORE and COSTS come from load_more.py.
 const pause = milliseconds => new Promise(done => setTimeout(done, milliseconds));
 const frame = () => Promise.race([new Promise(requestAnimationFrame), pause(100)]);
-const idle = new WeakMap();
+const idle = new WeakMap(), tried = new Set();
 let pressed = [], strayed = false, avoided = "";
 
 const unpaged = path => path.replace(/([/_-](page|p)?[/-]?\d{1,4})?(\.\w+)?\/?$/i, "");
@@ -28,6 +28,10 @@ function begin() {
 const labelOf = control => tidy(textOf(control)) || tidy(control.value ?? "") || tidy(control.ariaLabel);
 const inMenu = element => within(element, each => each.matches("nav, header, [role=menu], [role=navigation], [aria-haspopup]:not([aria-haspopup=false])"));
 
+// Whatever language its label is in, a control's name in the markup is mostly English.
+const isNamedMore = element => element.matches("button, a, [role=button]")
+  && /load[-_]?more|show[-_]?more/i.test(`${element.id} ${element.getAttribute("class")}`);
+
 function leaves(control) {
   const button = within(control, each => each.matches("button, input"));
   if (button?.form && button.type !== "button") return true;
@@ -43,7 +47,7 @@ function offers() {
   for (const element of elements(document.body)) {
     if (element.childElementCount > 4 || element.textContent.length > 200) continue;
     const label = typeof element.value === "number" ? tidy(textOf(element)) : labelOf(element);
-    const loads = MORE.test(label);
+    const loads = MORE.test(label) || isNamedMore(element);
     if (!(loads || BARE_MORE.test(label)) || COSTS.test(label) || !isShown(element)) continue;
     // The innermost element with the label stands for the control around it.
     if (found.length && within(element, each => each === found.at(-1))) found.pop();
@@ -61,11 +65,35 @@ function press() {
     } else if (!within(control, isDisabled) && !idle.has(control) && pressed.length < 30) {
       pressed.push(control);
       // "Read more" opens once; pressed again, it would close.
-      if (!MORE.test(labelOf(control)) || control.closest("[aria-expanded]")) idle.set(control, true);
+      const opens = !MORE.test(labelOf(control)) && !/load/i.test(`${control.id} ${control.getAttribute("class")}`);
+      if (opens || control.closest("[aria-expanded]")) idle.set(control, true);
+      tried.add(control);
       if (control.isConnected) control.click();
     }
   }
   return pressed.length;
+}
+
+// The label of a control that follows a list, as one that loads more does. Unknown words may mean "Delete all".
+function unpressed() {
+  const kind = ({node}) => `${node.nodeName}.${node.classList[0] ?? ""}`, found = [];
+  for (const [list, {rows}] of lists) {
+    const like = rows.filter(row => kind(row) === kind(rows[rows.length >> 1]));
+    const least = /^(DIV|P|SPAN)\.$/.test(kind(like[0])) ? 5 : 3;
+    if (!list.isConnected || like.length < least || inMenu(list) || [...list.querySelectorAll("input, textarea")].some(takesText)) continue;
+    const after = [];
+    for (let node = like.at(-1).node, up = 0; node && up < 5 && after.length < 2; node = parentOf(node), up++)
+      for (let next = node.nextElementSibling; next && after.length < 2; next = next.nextElementSibling)
+        if (isShown(next) && (labelOf(next) || next.matches(CLICKABLE))) after.push(next);
+    const near = after.filter((_, at) => after.slice(0, at + 1).every(each => labelOf(each).length < 100));
+    found.push(...near.flatMap(each => elements(each)).filter(each => isShown(each) && isClickable(each)
+      && !isField(each) && !within(each, isDisabled) && !inMenu(each) && !(each.href && leaves(each))
+      && ![...tried].some(control => each.contains(control) || control.contains(each))));
+  }
+  const labels = [...new Set(found)].map(each => labelsOf(each)[0]).filter(Boolean);
+  // One that each card has is the card's own.
+  return labels.find(label => labels.indexOf(label) === labels.lastIndexOf(label)
+    && (!COSTS.test(label) || /more|更多/i.test(label))) ?? "";
 }
 
 function scrollers() {
@@ -113,7 +141,8 @@ function look() {
   const busy = texts.some(text => PLACEHOLDER.test(text)) || !!document.querySelector("[aria-busy=true]")
     || pressed.some(control => control.isConnected && isShown(control) && within(control, isDisabled) && !MORE.test(labelOf(control)));
   const amount = content.join("").replace(/\d+/g, "0").length;
-  return {amount, rows: lost.reduce((a, b) => a + b, discarded), busy, strayed, avoided};
+  const unsure = [...lists].some(([list, state]) => recycles(list) && !!state.unsure);
+  return {amount, unsure, rows: lost.reduce((a, b) => a + b, discarded), busy, strayed, avoided};
 }
 
 // Whether a list has room for several views of rows that are not in the page.

@@ -23,49 +23,63 @@ function rowsIn(list) {
   return placed ? rows.sort((a, b) => a.top - b.top) : rows;
 }
 
+// Where `rows` stand among those known, and whether that is a guess. Rows may be alike, so it goes by
+// their places in a list that has room for all, by their nodes in one that keeps them, and else by their order.
+function placeAmong({all, at, rows: before}, rows) {
+  const known = new Map(all.map(row => [row.key, []])), votes = new Map();
+  all.forEach((row, index) => known.get(row.key).push(index));
+  const keys = new Map(before.map(row => [row.node, row.key]));
+  const reuses = rows.some(row => (keys.get(row.node) ?? row.key) !== row.key);
+  for (const [index, row] of rows.entries())
+    for (const like of known.get(row.key) ?? []) {
+      const vote = votes.get(like - index) ?? {start: like - index, keys: 0, nodes: 0, tops: 0};
+      votes.set(vote.start, vote);
+      vote.keys++;
+      vote.nodes += !reuses && all[like].node === row.node;
+      vote.tops += rows[0].top !== before[0].top && Math.abs(all[like].top - row.top) < 2;
+    }
+  const likely = [...votes.values()].map(vote => {
+    const shared = Math.min(all.length, vote.start + rows.length) - Math.max(vote.start, 0);
+    return {...vote, tops: vote.tops === shared ? shared : 0, fit: vote.keys - 2 * (shared - vote.keys), whole: vote.keys === shared};
+  }).filter(vote => vote.tops || vote.nodes || (vote.fit > 1 && (vote.start >= at || vote.keys === rows.length)))
+    .sort((a, b) => b.tops - a.tops || b.nodes - a.nodes || (b.start >= at) - (a.start >= at) || b.fit - a.fit);
+  const [best, next] = likely;
+  return [best?.start, best?.start !== at && next?.whole && next.start > best.start && !best.tops && !best.nodes];
+}
+
 // `press` stands for the latest press, which can turn a list to its next page only once.
 function noteList(list, press) {
-  const rows = rowsIn(list), state = lists.get(list) ?? {rows: [], all: [], byKey: new Map(), lost: 0};
+  const rows = rowsIn(list), state = lists.get(list) ?? {rows: [], all: [], at: 0}, before = state.rows;
   if (!rows.length || (!lists.has(list) && rows.length < 3)) return;
-  const now = new Map(rows.map(row => [row.key, row.node]));
-  const before = new Map(state.rows.map(row => [row.key, row.node]));
-  const stayed = state.rows.filter(row => now.has(row.key));
-  const shifted = stayed.some(row => now.get(row.key) !== before.get(row.key));
-  const ranks = (some, other) => {
-    let rank = 0;
-    return new Map(some.map(row => [row.node, other.has(row.key) ? ++rank : rank]));
-  };
-  const [rankBefore, rankNow] = [ranks(state.rows, now), ranks(rows, before)];
-  const byNode = new Map(rows.map(row => [row.node, row]));
-  const turns = press && press !== state.turnedBy && !state.ticks;
-  let ticked = false;
-  for (const old of state.rows.filter(row => !now.has(row.key))) {
-    // A row whose text changed where it stands is the same row, such as one with a counter.
-    const same = byNode.get(old.node), entry = state.byKey.get(old.key);
-    const inPlace = same && !shifted && rankBefore.get(old.node) === rankNow.get(old.node);
-    // Unless all changed upon a press, in a list that had been still: that is its next page.
-    if (inPlace && (stayed.length || !turns) && entry) {
-      ticked = !stayed.length;
-      state.byKey.delete(old.key);
-      state.byKey.set(same.key, Object.assign(entry, {copy: copy(same.node)}));
-    } else state.lost++;
+  const sameNodes = rows.length === before.length && rows.every((row, at) => row.node === before[at].node);
+  const changed = rows.filter((row, at) => row.key !== before[at]?.key).length;
+  if (sameNodes && !changed) return;
+  const scroller = scrollerOf(list), above = scroller === document.scrollingElement ? 0 : scroller.getBoundingClientRect().top;
+  for (const row of rows) row.top += scroller.scrollTop - above;
+  let [start, unsure] = placeAmong(state, rows);
+  state.unsure ||= unsure;
+  // Rows whose text changes where they stand are the same rows, such as those with a counter.
+  // Unless most change upon a press, in a list that had been still: that is its next page.
+  const turns = press && press !== state.turnedBy && !state.ticks && changed > Math.max(2, rows.length / 2);
+  if (start === undefined && sameNodes && !turns) {
+    start = state.at;
+    state.ticks ||= !press;
+    // It goes on changing by itself, so what was taken for its pages were a clock's ticks.
+    if (state.turnedBy && ++state.unasked > 1) {
+      discarded += state.all.length;
+      Object.assign(state, {all: [], at: start = 0, ticks: true, turnedBy: null});
+    }
+  } else if (start === undefined) {
+    start = state.all.length;
+    if (press) Object.assign(state, {turnedBy: press, unasked: 0});
   }
-  if (turns && state.rows.length && !stayed.length) Object.assign(state, {turnedBy: press, unasked: 0});
-  state.ticks ||= ticked && !press;
-  // It goes on changing by itself, so what was taken for its pages were a clock's ticks.
-  if (ticked && state.turnedBy && ++state.unasked > 1) {
-    discarded += state.all.length;
-    Object.assign(state, {all: [], byKey: new Map(), lost: 0, ticks: true, turnedBy: null});
+  for (const [at, row] of rows.entries()) {
+    const known = state.all[start + at];
+    row.copy = known?.key === row.key ? known.copy : copy(row.node);
   }
-  const seen = new Set();
-  for (const row of rows) {
-    // Rows may be alike, so one is new if its like is not known or has been met in this look.
-    const twin = seen.has(row.key) && !before.has(row.key);
-    seen.add(row.key);
-    if (state.byKey.has(row.key) && !twin) continue;
-    state.all.push({copy: copy(row.node)});
-    state.byKey.set(row.key, state.all.at(-1));
-  }
+  const isLast = start === state.at && start + before.length >= state.all.length;
+  state.at = Math.max(start, 0);
+  state.all = [...state.all.slice(0, state.at), ...rows, ...isLast ? [] : state.all.slice(Math.max(start + rows.length, 0))];
   lists.set(list, Object.assign(state, {rows}));
 }
 
@@ -77,7 +91,7 @@ function noteRows(press = null) {
   }
 }
 
-const recycles = list => lists.get(list)?.lost > 1;
+const recycles = list => lists.has(list) && lists.get(list).all.length - lists.get(list).rows.length > 1;
 const keptRows = list => recycles(list) ? lists.get(list).all.map(row => row.copy.cloneNode(true)) : null;
 
 // How far below its last row a list has room for rows that are not there.
