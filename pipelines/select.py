@@ -28,6 +28,10 @@ from pipelines.clean import shorten
 from pipelines.entries import choose_entries
 from pipelines.parts import budget_of, choose_part
 
+_NO_PRODUCT = (
+    "This is not one product's page, or its scripts show the product (try render: always). "
+    "For a listing, use crawl with format: product, or select with fields."
+)
 _MAX_HITS_SHOWN, _LEAST_SNIPPET = 50, 60
 
 
@@ -55,6 +59,9 @@ class Select(PagePipeline):
             _outline(item, reply, headings(item.snapshot.text) if defined is None else defined)
         elif request.prompt:
             return
+        elif item.snapshot.text_format == "product":
+            reply.product = next(iter(item.snapshot.document.entries), None)
+            reply.hint = "" if reply.product else _NO_PRODUCT
         elif item.snapshot.text_format in ("records", "data") and not (
             request.start_char or request.end_char
         ):

@@ -103,9 +103,7 @@ class PageRequest(PageArguments):
             vars(self).update(render="always")
         if self.expand and self.archive:
             raise invalid("expand needs the live page, so it does not go with archive.")
-        check_selectors(self.select, self.named_selectors)
-        if self.fields and self.format not in ("article", "full"):
-            raise invalid(f"fields gives records, not format: {self.format}.", "Give one.")
+        check_selectors(self.select, self.named_selectors, self.format)
         vars(self).update(since=_unwrapped(self.since).lower())
         if self.since:
             self._check_since()
@@ -138,7 +136,11 @@ class PageRequest(PageArguments):
 
 
 @lru_cache(maxsize=16)
-def check_selectors(select: str, fields: Fields) -> None:
+def check_selectors(select: str, fields: Fields, format: str) -> None:
+    if fields and format not in ("article", "full"):
+        raise invalid(f"fields gives records, not format: {format}.", "Give one.")
+    if select and format == "product":
+        raise invalid("format: product reads a whole page, so it takes no select.", "Give one.")
     if fields and not select:
         raise invalid("fields needs select.", "Give select the element that is one record.")
     if select:

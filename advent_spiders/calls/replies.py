@@ -203,6 +203,7 @@ class PageResult(Reply):
     next_offset: int | None = None
     records: list[dict[str, Any]] | None = field(default=None, metadata=KEEP)
     data: dict[str, Any] | None = field(default=None, metadata=KEEP)
+    product: dict[str, Any] | None = None
     since: str = ""
     """When the copy that it is compared with was read."""
     changed: bool | None = field(default=None, metadata=KEEP)

@@ -81,7 +81,7 @@ class CrawlRequest(CrawlArguments):
                 "logins cannot be used with redis: cookies never leave this machine.",
                 "Leave out one of them.",
             )
-        check_selectors(self.select, self.variant.named_selectors)
+        check_selectors(self.select, self.variant.named_selectors, "article")
         if self.select and self.map_only:
             raise invalid("mapOnly reads no pages, so select has nothing to read.", "Give one.")
 

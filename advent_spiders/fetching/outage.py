@@ -58,7 +58,7 @@ class SecondLook:
         new = _as_copy(url, page)
         retitled, reworded = _unlike(old, new)
         # A selected part, such as "Sold out", is expected to change entirely.
-        if not (retitled or (reworded and page.text_format not in ("part", "records"))):
+        if not (retitled or (reworded and page.text_format not in ("part", "records", "product"))):
             return None
         self.blanked |= retitled and reworded
         async with self._one_at_a_time:

@@ -31,7 +31,7 @@ from advent_spiders.stores.snapshot import Snapshot
 from advent_spiders.urls import host_of, is_route, is_web_url, page_address
 
 _PIPELINE_SECONDS = 1.0
-_PARTS = ("part", "records", "data")
+_PARTS = ("part", "records", "data", "product")
 
 
 class PageSpider(AdventSpider):

@@ -72,6 +72,7 @@ class Document:
     anchor_ends: dict[str, int] = field(default_factory=dict)  # of those that name one entry
     page_starts: list[int] = field(default_factory=list)  # offset of each page of a PDF
     links: list[tuple[str, str]] = field(default_factory=list, metadata=PASSING)  # URL, label
+    listed: list[str] = field(default_factory=list)  # the products on a page that is not one's own
     language: str = ""  # of the subtitles that were read
     languages: list[str] = field(default_factory=list)  # of those on offer
     tracks: list[list[str]] = field(default_factory=list)  # each one's language and address

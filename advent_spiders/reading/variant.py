@@ -14,6 +14,7 @@ from advent_spiders.errors import invalid
 Fields = tuple[tuple[str, str], ...]
 GivenFields = Mapping[str, str] | Sequence[str] | Fields
 
+PRODUCT_FIELDS = ("name", "price", "regularPrice", "currency", "availability", "sku", "brand")
 _MOST_FIELDS = 50
 LONGEST_SELECTOR = 1000
 _SPELT_OUT = {
@@ -74,8 +75,9 @@ class Variant:
     format: str = arg(
         "article",
         "article (main content; default), full, html, outline (headings with offsets), links, "
-        "transcript (subtitles as paragraphs), data (JSON-LD, microdata, OpenGraph).",
-        choices=("article", "full", "html", "outline", "links", "transcript", "data"),
+        "transcript (subtitles as paragraphs), data (JSON-LD, microdata, OpenGraph), "
+        "product (price, stock, SKU).",
+        choices=("article", "full", "html", "outline", "links", "transcript", "data", "product"),
     )
     select: str = arg("", "CSS selector: read only these elements.", most=LONGEST_SELECTOR)
     fields: GivenFields = arg(
@@ -118,13 +120,19 @@ class Variant:
         return cast("Fields", self.fields)
 
     @property
+    def columns(self) -> list[str]:
+        """The names in each of its records; none where it gives text."""
+        is_product = self.format == "product"
+        return list(PRODUCT_FIELDS) if is_product else column_names(self.named_selectors)
+
+    @property
     def text_format(self) -> str:
         """The format of the text itself; an outline or a transcript is made from the article."""
         return "article" if self.format in ("outline", "transcript") else self.format
 
     @property
     def is_part(self) -> bool:
-        return bool(self.select) or self.format == "data"
+        return bool(self.select) or self.format in ("data", "product")
 
     @property
     def kept_format(self) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from html import escape
 from typing import Any
 
-from advent_spiders.reading.html.metadata import next_url
+from advent_spiders.reading.html.pager import next_url
 from advent_spiders.reading.html.tree import Element, text_of
 from advent_spiders.sites._tree import Tree, first, markup, select, text_at, value_at
 

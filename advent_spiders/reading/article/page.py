@@ -17,6 +17,7 @@ from advent_spiders.reading.html.boxes import label_boxes
 from advent_spiders.reading.html.embeds import assemble, tracks
 from advent_spiders.reading.html.formulas import mark_formulas
 from advent_spiders.reading.html.manuals import mark_entries
+from advent_spiders.reading.html.pager import next_url
 from advent_spiders.reading.html.parsing import parse, without_looks
 from advent_spiders.reading.html.stand_ins import stand_in
 from advent_spiders.reading.html.stubs import Signs
@@ -85,7 +86,7 @@ def read_page(
         mark_formulas(body, html)
     document.tracks = tracks(body, base_url)
     etree.strip_elements(body, "script", with_tail=False)
-    document.next_url = metadata.next_url(root, base_url, url)
+    document.next_url = next_url(root, base_url, url)
     if collect_links:
         document.links = _links(root, base_url, followable=True)
     if format == "links":

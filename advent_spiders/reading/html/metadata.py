@@ -7,12 +7,10 @@ import json
 import re
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import urldefrag
 
 from advent_spiders.reading.dates import iso_day
 from advent_spiders.reading.document import Document
 from advent_spiders.reading.html.tree import Element, is_within, text_of
-from advent_spiders.reading.markdown.links import absolute
 
 Facts = dict[str, Any]
 
@@ -30,10 +28,6 @@ _DATELINE = re.compile(
     r"publish|pub-?(?:date|time)|posted|(?:^|[\s_-])(?:date|time)\b", re.IGNORECASE
 )
 _NOT_PUBLISHED = re.compile(r"updat|modif|edited|comment|更新", re.IGNORECASE)
-_NEXT_TEXT = re.compile(
-    r"(?:next(?: page)?|下一?[页頁]|次のページ|次へ|older posts)\W{0,3}", re.IGNORECASE
-)
-_DIGIT = re.compile(r"\d")
 _NEAR_HEADLINE = 60  # elements
 
 
@@ -147,46 +141,6 @@ def _shown_author(near: list[Element]) -> str:
             if 1 < len(name) <= 60 and not re.search(r"\d[/:.-]\d", name) and not iso_day(name):
                 return name
     return ""
-
-
-def next_url(root: Element, base_url: str, url: str) -> str:
-    """Where a thread, article or listing goes on. The next *article* does not count."""
-    for element in root.iter("link", "a"):
-        href = element.get("href")
-        if not href or href.startswith("#"):
-            continue
-        if "?" not in href and not _DIGIT.search(href):  # a later page has a number or a cursor
-            continue
-        stated = "next" in element.get("rel", "").lower().split()
-        if not stated and not (len(element) < 3 and _NEXT_TEXT.fullmatch(text_of(element))):
-            continue
-        target = urldefrag(absolute(base_url, href)).url
-        if target.startswith("http") and _is_later_page(urldefrag(url).url, target):
-            return target
-    return ""
-
-
-_PAGING = re.compile(
-    r"[?&;](?:page|paged|pg|pn|pageno|page_?num|start|offset|after|cursor)=|[/-]page[/-]?\d+",
-    re.IGNORECASE,
-)
-
-
-def _is_later_page(url: str, target: str) -> bool:
-    if target == url or target.split("/")[2:3] != url.split("/")[2:3]:
-        return False
-    if _PAGING.search(target):
-        return True
-    here, there = (re.findall(r"\d+|[^\W\d_]+", address) for address in (url, target))
-    if len(there) == len(here) + 1:  # story.html, then story_2.html
-        return any(
-            there[:i] + there[i + 1 :] == here for i, part in enumerate(there) if part == "2"
-        )
-    changed = [(a, b) for a, b in zip(here, there, strict=False) if a != b]
-    if len(here) != len(there) or len(changed) != 1:
-        return False
-    before, after = changed[0]  # a long number is an id, and its successor another article
-    return before.isdecimal() and len(before) < 3 and after == str(int(before) + 1)
 
 
 def stated_titles(root: Element, meta: dict[str, list[str]]) -> list[str]:

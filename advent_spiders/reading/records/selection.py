@@ -32,6 +32,7 @@ from advent_spiders.reading.html.tree import (
 from advent_spiders.reading.html.visibility import Survey, remove_unseen, whole_page_unseen
 from advent_spiders.reading.markdown.links import absolute, affordable_base, as_sent, link_list
 from advent_spiders.reading.records.css import OWN_TEXT, Css
+from advent_spiders.reading.records.product import read_product
 from advent_spiders.reading.records.repeats import repeated_blocks
 from advent_spiders.reading.records.structured_data import structured_data
 from advent_spiders.reading.records.values import value_of
@@ -47,6 +48,11 @@ def read_part(
     """The facts and links are the whole page's. Records and data are JSON Lines."""
     select, fields, format = variant.select, variant.named_selectors, variant.text_format
     document, root, base_url, html = _opened(body, content_type, url, collect_links)
+    if format == "product":
+        found, document.listed = read_product(root, base_url, url, document.warnings)
+        document.text = _lines([found] if found else [])
+        document.shell &= "price" not in found
+        return document
     css = Css(select or ":root")
     _imply_row_groups(root, " ".join([select, *dict(fields).values()]))
     elements = _matches(css, select, root)
@@ -100,7 +106,7 @@ def _opened(
             return Document("", kind), tree, url, ""
     raise AdventError(
         Code.UNSUPPORTED,
-        f"select and format: data read HTML and XML, but {url[:300]} is {kind}.",
+        f"select, format: data and product read HTML and XML, but {url[:300]} is {kind}.",
         "Leave them out; find and highlights pick parts of any text.",
     )
 
