@@ -21,10 +21,16 @@ ENTRY_POINTS = "advent.spiders"
 def switched_off(name: str, config: Config, aliases: Iterable[str] = ()) -> str:
     """The setting that forbids an engine; "" if none does."""
     allowed = config.env.ALLOWED_SEARCH_ENGINES
-    if allowed and {name, *aliases}.isdisjoint(allowed):
+    parent = re.sub("_(news|images)$", "", name)
+    if allowed and {name, parent, *aliases}.isdisjoint(allowed):
         return "ALLOWED_SEARCH_ENGINES"
     if name == "library" and not config.library:
         return "ADVENT_LIBRARY"
+    return turned_off(parent, config) or turned_off(name, config)
+
+
+def turned_off(name: str, config: Config) -> str:
+    """The engine's own switch, if that is off."""
     switch = f"AGG_ENABLE_{name.upper()}"
     return "" if ENGINE_SWITCH.read(config.env, switch) else switch
 

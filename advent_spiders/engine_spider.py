@@ -52,6 +52,9 @@ class EngineSpider(AdventSpider):
     """Asked when no engine is named, if it is set up."""
     fallback: ClassVar[dict[str, int]] = {}
     """Its place in the fall-over (lowest first), for Chinese queries (`zh`) and the rest (`*`)."""
+    kinds: ClassVar[tuple[str, ...]] = ("general",)
+    """The kinds of query (`Query.kind`) that it is chosen for. `NAME_news` and `NAME_images` also
+    stand in for the engine `NAME`, and are switched off with it."""
     sites: ClassVar[tuple[str, ...]] = ()
     """The domains that it alone searches. A search that is kept to one of them asks it too."""
     covers: ClassVar[str] = "web"
@@ -89,6 +92,8 @@ class EngineSpider(AdventSpider):
         self.query = Query(str(arguments.get("q", "")))
         self.searching = False
         """False where a callback is run alone, as by `scrapy parse`: no search has a next page."""
+        self.hint = ""
+        """For the reply, about its hits as a whole."""
         self._pages = 1
         self._distinct_before = 0
 
@@ -117,7 +122,17 @@ class EngineSpider(AdventSpider):
         return None
 
     def applies_topic(self) -> bool:
-        return self.topic is not Support.UNSUPPORTED
+        return self.serves(self.query.topic, self.process)
+
+    @classmethod
+    def serves(cls, kind: str, process: Process) -> bool:
+        """Whether it keeps to that kind of query, with the settings in effect."""
+        return kind in cls.kinds or (kind == "news" and cls.topic is not Support.UNSUPPORTED)
+
+    @classmethod
+    def route(cls, process: Process) -> type[EngineSpider] | None:
+        """The engine that it asks through. A search that has both asks only that one."""
+        return None
 
     @classmethod
     def spends(cls, process: Process) -> bool:
@@ -251,10 +266,11 @@ class EngineSpider(AdventSpider):
 
     def wants_more(self) -> bool:
         distinct = {page_key(hit.url): hit for hit in self.hits}
-        enough = sum(map(self._wanted, distinct.values())) >= self.query.limit
+        enough = sum(map(self.wanted, distinct.values())) >= self.query.limit
         return not enough and self._pages < self.max_pages
 
-    def _wanted(self, hit: Hit) -> bool:
+    def wanted(self, hit: Hit) -> bool:
+        """Whether it may pass the query's filters."""
         window = self.query.window
         if window and hit.date and not window.holds(hit.date):
             return False
@@ -267,6 +283,8 @@ class EngineSpider(AdventSpider):
             self.call.warn(
                 f"{self.name} is not known to obey {' or '.join(unknown)}, so its results may not."
             )
+        if query.topic == "news" and not self.applies_topic():
+            self.call.warn(f"{self.name} has no news search, so its results may not be news.")
         failure = None
         try:
             async for hit in self.drive(self.search(query)):
@@ -298,11 +316,12 @@ class EngineSpider(AdventSpider):
             applied_topic=self.applies_topic(),
             retrieved=now(),
             warnings=self.call.warnings,
+            hint=self.hint,
         )
 
     async def _unwrap_all(self) -> AdventError | None:
         """Open the click-through links that can reach the reply; the failure if none opens."""
-        wanted = {hit.url: hit for hit in reversed(self.hits) if self._wanted(hit)}
+        wanted = {hit.url: hit for hit in reversed(self.hits) if self.wanted(hit)}
         reach = None if self.query.include or self.query.only_new else self.query.limit
         ranked = [hit for hit in self.hits if wanted.get(hit.url) is hit][:reach]
         wrapped = [hit for hit in ranked if hit.wrapped]
@@ -312,7 +331,7 @@ class EngineSpider(AdventSpider):
         async def open_link(hit: Hit) -> None:
             async with turn:
                 # After a block, each further request deepens it.
-                if any(failure.code is Code.BLOCKED for failure in failures):
+                if any(failure.code in (Code.BLOCKED, Code.RATE_LIMITED) for failure in failures):
                     return
                 try:
                     if is_web_url(url := await self.unwrap(hit)):

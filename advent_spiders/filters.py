@@ -1,16 +1,21 @@
-"""The dates and the sites that a search is kept to."""
+"""The dates, the sites and the citations that a search is kept to."""
 
 from __future__ import annotations
 
 import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from advent_spiders.errors import invalid
 from advent_spiders.urls import ascii_host, host_of, within
 
 PERIODS = {"day": 1, "week": 7, "month": 30, "year": 365}
+_ARXIV_DOI = "10.48550/arxiv."
+_ARXIV = re.compile(
+    r"(?:https?://(?:\w+\.)?arxiv\.org/(?:abs|pdf|html)/|10\.48550/arxiv\.|arxiv: ?)?"
+    r"(\d{4}\.\d{4,5}|[a-z-]+(?:\.[a-z]{2})?/\d{7})(?:v\d+)?(?:\.pdf)?/?"
+)
 
 
 def today() -> date:
@@ -92,3 +97,60 @@ class Site:
 
     def __str__(self) -> str:
         return self.host + self.path
+
+
+@dataclass(frozen=True)
+class Paper:
+    """A paper by its DOI, in lower case. Every arXiv id has one."""
+
+    doi: str
+
+    @classmethod
+    def parse(cls, text: str) -> Paper | None:
+        """From a DOI or an arXiv id, or the address of either."""
+        if "://" in text:
+            text = unquote(re.split("[?#]", text)[0])
+        text = re.sub(r"^(https?://(dx\.|www\.)?doi\.org/|doi: ?)", "", text.lower())
+        if arxiv := _ARXIV.fullmatch(text):
+            # The subject class of an old id, as in math.GT/0309136, is no part of it.
+            return cls(_ARXIV_DOI + re.sub(r"\.[a-z]{2}/", "/", arxiv[1]))
+        return cls(text) if re.fullmatch(r"10\.\d{4,9}/\S+", text) else None
+
+    @property
+    def arxiv_id(self) -> str:
+        return self.doi.removeprefix(_ARXIV_DOI) if self.doi.startswith(_ARXIV_DOI) else ""
+
+    @property
+    def path(self) -> str:
+        """The DOI as part of an address. A client would resolve `/../` in it."""
+        return quote(self.doi).replace("/.", "%2F.")
+
+    def __str__(self) -> str:
+        return f"arXiv:{self.arxiv_id}" if self.arxiv_id else self.doi
+
+
+@dataclass(frozen=True)
+class Citations:
+    """The papers that cite `paper`, or those that it cites."""
+
+    paper: Paper
+    incoming: bool
+    words: str
+    """The rest of the query, which narrows them."""
+
+    @classmethod
+    def parse(cls, query: str) -> Citations | None:
+        """A query's `cites:` or `references:`, if it has one. Inside a phrase they are text."""
+        found = []
+        for match in re.finditer(r'"[^"]*"|(?<!\S)(cites|references):( ?)(\S+)', query, re.I):
+            if match[1] and (paper := Paper.parse(match[3].rstrip(".,;?").strip('"<>'))):
+                rest = f"{query[: match.start()]} {query[match.end() :]}"
+                found.append(cls(paper, match[1].lower() == "cites", " ".join(rest.split())))
+            elif match[1] and match[1].islower() and not match[2]:
+                raise invalid(
+                    f"{match[1]}: takes a DOI or an arXiv id, not {match[3][:60]!r}.",
+                    "The engines openalex and arxiv give them. To mean the text, quote it.",
+                )
+        if len(found) > 1:
+            raise invalid("A query takes one cites: or references:.", "Send several in queries.")
+        return found[0] if found else None

@@ -42,6 +42,13 @@ class Hit:
     citations: int | None = None
     open_url: str = field(default="", kw_only=True)
     """A paper's free full text."""
+    image_url: str = field(default="", kw_only=True)
+    """The picture itself, where `url` is the page that shows it."""
+    thumbnail_url: str = field(default="", kw_only=True)
+    width: int | None = field(default=None, kw_only=True)
+    height: int | None = field(default=None, kw_only=True)
+    content: str = field(default="", kw_only=True)
+    """The page's passages as Markdown, from an engine that answers with them."""
     summary: str = ""
     """A model's answer that came with the results."""
     refid: str = ""
@@ -67,7 +74,7 @@ class Answer:
     nearness: float | None = None
     """How near its hits are to the query in meaning, once the model has been asked."""
     hint: str = ""
-    """What to try, where the engine knows that its hits are poor."""
+    """What the engine knows of its hits as a whole, such as what to try if they are poor."""
 
 
 @dataclass(kw_only=True)

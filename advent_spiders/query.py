@@ -13,7 +13,7 @@ from typing import Any
 from advent_spiders.arguments import params_of, read_values, taken_from
 from advent_spiders.calls.search_request import SearchArguments
 from advent_spiders.errors import invalid
-from advent_spiders.filters import Site, Window
+from advent_spiders.filters import Citations, Site, Window
 
 _SCRIPTS = {
     "ja": "[\u3040-\u30ff]",
@@ -65,7 +65,7 @@ class Query(SearchArguments):
         if not (text := " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", asked.query).split())):
             raise invalid("query is empty.", "Give the words to search for.")
         include = _included(text, asked.include_domains)
-        return taken_from(
+        query = taken_from(
             asked,
             cls,
             query=text,
@@ -75,6 +75,9 @@ class Query(SearchArguments):
             include=include,
             exclude=_excluded(text, asked.exclude_domains, include),
         )
+        if query.citations and query.topic != "general":
+            raise invalid(f"cites: and references: find papers, not {query.topic}.", "Drop topic.")
+        return query
 
     def __post_init__(self) -> None:
         """`language` is the tag asked for (`zh-TW`), or else the one that the script suggests."""
@@ -98,6 +101,15 @@ class Query(SearchArguments):
     def words(self) -> str:
         """The text without `site:` operators, for engines that would search for them."""
         return self._without_sites or self.text
+
+    @cached_property
+    def citations(self) -> Citations | None:
+        return Citations.parse(self.words)
+
+    @property
+    def kind(self) -> str:
+        """Its topic, or `citations`."""
+        return "citations" if self.citations else self.topic
 
     @cached_property
     def _without_sites(self) -> str:

@@ -67,13 +67,18 @@ def filters() -> str:
 
 
 def order() -> str:
-    own = [engine for _, engine in _own(catalog.engines())]
-    first = sorted((e for e in own if e.automatic), key=lambda e: bool(e.needs or e.fallback))
-    rows = [("First, if set up", _code(engine.name for engine in first))]
-    for label, tag in (("Fall-over for Chinese", "zh"), ("Fall-over otherwise", "*")):
-        places = sorted((e.fallback[tag], e.name) for e in own if tag in e.fallback)
-        rows.append((label, _code(name for _, name in places)))
-    return _table(("Turn", "Engines"), rows)
+    rows = []
+    for kind in ("general", "news", "images"):
+        own = [e for _, e in _own(catalog.engines()) if kind in e.kinds]
+        if kind == "news":
+            own += (e for _, e in _own(catalog.engines()) if _MARKS[e.topic] and e not in own)
+        first = sorted((e for e in own if e.automatic), key=lambda e: bool(e.needs or e.fallback))
+        row = [f"`{kind}`", _code(engine.name for engine in first)]
+        for tag in ("zh", "*"):
+            places = sorted((e.fallback[tag], e.name) for e in own if tag in e.fallback)
+            row.append(_code(name for _, name in places))
+        rows.append(row)
+    return _table(("Topic", "First, if set up", "Fall-over for Chinese", "Otherwise"), rows)
 
 
 def readers() -> str:

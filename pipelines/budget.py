@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from operator import attrgetter
 
 from advent_spiders.calls.replies import SearchResult, json_size
 from advent_spiders.items import Search
+from advent_spiders.reading.markdown.fences import closed
 from pipelines.base import SearchPipeline
 from pipelines.clean import shorten
 
@@ -40,6 +42,11 @@ def fit(reply: SearchResult, budget: int) -> None:
             return
         result.passages = []
     while not fits() and reply.results:
+        # A manual's passages are the answer, so the last page is cut before it is given up.
+        if len(reply.results) == 1 and len((last := reply.results[0]).content) > 200:
+            last.content = closed(shorten(last.content, len(last.content) * 3 // 4))
+            last.content_status = "truncated"
+            continue
         reply.results.pop()
         reply.total_results = len(reply.results)
         if reply.next_offset:
@@ -52,7 +59,8 @@ def fit(reply: SearchResult, budget: int) -> None:
 
 def _surely_fits(reply: SearchResult, budget: int) -> bool:
     """Spares most searches from being written out twice."""
-    if any(r.refid or r.read_error or r.summary or r.authors or r.venue for r in reply.results):
+    more = attrgetter("refid", "read_error", "summary", "authors", "venue", "content", "image_url")
+    if any(any(more(result)) for result in reply.results):
         return False
     # A character takes at most four bytes, and the other fields are short.
     results = sum(

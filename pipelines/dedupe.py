@@ -18,6 +18,8 @@ _DOI = re.compile(r"https?://(?:dx\.)?doi\.org/(10\..+)")
 
 def identities(result: Result) -> list[str]:
     """Results that share any one of these are the same."""
+    if result.image_url:  # a page may hold several
+        return [f"image {result.image_url}"]
     url = result.url.lower()
     doi = result.doi.lower() or (found[1] if (found := _DOI.fullmatch(url)) else "")
     paper = _ARXIV.search(url) or _ARXIV.search(doi)

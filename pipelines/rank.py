@@ -28,6 +28,8 @@ class Rank(SearchPipeline):
             return fused + AGREEMENT_BONUS * (len(result.ranks) - 1)
 
         item.results.sort(key=score, reverse=True)
+        if item.query.citations:
+            item.results.sort(key=lambda result: result.citations or 0, reverse=True)
         for result in item.results:
             result.engines = [engine for engine in weights if engine in result.ranks]
 
@@ -39,6 +41,10 @@ class _Orders(dict[object, tuple[float, dict[str, int]]]):
         super().__init__()
 
 
+def _key(result: Result) -> str:
+    return result.image_url or page_key(result.url)
+
+
 class Cut(SearchPipeline):
     async def run(self, item: Search) -> None:
         query, results = item.query, item.results
@@ -46,9 +52,9 @@ class Cut(SearchPipeline):
         when, places = orders.pop(key, (0.0, {}))
         if query.offset and time.monotonic() - when < _ORDER_SECONDS:
             # Deeper answers may rank differently, but what was skipped must be what was given.
-            results.sort(key=lambda r: min(places.get(page_key(r.url), query.offset), query.offset))
+            results.sort(key=lambda r: min(places.get(_key(r), query.offset), query.offset))
         end = query.offset + query.limit
-        reached = {page_key(result.url): place for place, result in enumerate(results[:end])}
+        reached = {_key(result): place for place, result in enumerate(results[:end])}
         orders[key] = (time.monotonic(), reached)
         if len(orders) > _ORDERS:
             del orders[next(iter(orders))]

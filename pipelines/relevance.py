@@ -20,6 +20,8 @@ TOP = 5
 
 class Relevance(SearchPipeline):
     async def run(self, item: Search) -> None:
+        if item.query.citations:
+            return
         every = await judge_fully(item.query, item.answers, self.process)
         judged = {each.answer.engine: each for each in every}
 
@@ -72,5 +74,5 @@ def _of_one(each: Judged, rank: int, *, alone: bool) -> Standing:
     held = each.match.counts[rank - 1]
     if held == len(each.match.terms) > 1:
         return min(each.standing, Standing.PLAUSIBLE)
-    unworded = not held and each.has_the_words and not each.answer.hits[0].refid
+    unworded = not held and each.has_the_words and not each.by_whole_text
     return max(each.standing, Standing.PLAUSIBLE) if unworded else each.standing

@@ -139,8 +139,8 @@ class PageRequest(PageArguments):
 def check_selectors(select: str, fields: Fields, format: str) -> None:
     if fields and format not in ("article", "full"):
         raise invalid(f"fields gives records, not format: {format}.", "Give one.")
-    if select and format == "product":
-        raise invalid("format: product reads a whole page, so it takes no select.", "Give one.")
+    if select and format in ("product", "bibtex"):
+        raise invalid(f"format: {format} reads a whole page, so it takes no select.", "Give one.")
     if fields and not select:
         raise invalid("fields needs select.", "Give select the element that is one record.")
     if select:

@@ -232,6 +232,10 @@ class Result(Reply):
     arxiv_id: str = ""
     citations: int | None = None
     open_url: str = ""
+    image_url: str = ""
+    thumbnail_url: str = ""
+    width: int | None = None
+    height: int | None = None
     summary: str = ""
     refid: str = ""
     read_error: dict[str, Any] = field(default_factory=dict)

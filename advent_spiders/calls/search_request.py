@@ -16,7 +16,7 @@ MAX_OFFSET = 90
 class SearchArguments:
     query: str = arg(
         "",
-        "What to search for.",
+        "What to search for. cites:ID or references:ID follows a DOI's or arXiv id's citations.",
         most=MAX_QUERY_CHARS,
         verbatim=True,
         aliases=("q",),
@@ -36,7 +36,7 @@ class SearchArguments:
         most=10,
     )
     freshness: str = arg("", "day, week, month, year or YYYY-MM-DD..YYYY-MM-DD.")
-    topic: str = arg("general", "Default general.", choices=("general", "news"))
+    topic: str = arg("general", "Default general.", choices=("general", "news", "images"))
     language: str = arg("", "A tag such as en or zh-CN. Default: detected from the query.")
     include_domains: Sequence[str] = arg(
         (), "Only these domains and subdomains; may have a path.", most=50

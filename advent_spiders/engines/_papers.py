@@ -6,6 +6,9 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote
 
+from advent_spiders.engines._api import ApiEngine
+from advent_spiders.errors import AdventError, Code
+from advent_spiders.filters import Paper
 from advent_spiders.items import Hit
 from advent_spiders.services.openalex import ungated
 from advent_spiders.services.text import brief, line, plain
@@ -14,6 +17,26 @@ from advent_spiders.urls import is_web_url
 _ARXIV = re.compile(
     r"(?:arxiv\.org/(?:abs|pdf)/|10\.48550/arxiv\.)(\d{4}\.\d{4,5}|[a-z.-]+/\d{7})", re.IGNORECASE
 )
+
+
+class Catalogue(ApiEngine):
+    """An index of papers that also answers `cites:` and `references:`."""
+
+    kinds = ("general", "citations")
+    covers = "papers"
+
+    def unknown(self, paper: Paper) -> AdventError:
+        hint = "Check the id. A search for the paper's title gives it."
+        return AdventError(Code.NOT_FOUND, f"{self.name} has no paper {paper}.", hint)
+
+    def tell_count(self, count: int, paper: str) -> None:
+        citations = self.query.citations
+        assert citations
+        matching = " matching" * bool(citations.words or self.query.window)
+        relation = "that cite" if citations.incoming else "cited by"
+        self.hint = f"{self.name} lists {count:,}{matching} papers {relation} {paper}."
+        if not (count or matching or citations.incoming):
+            self.hint += " Its references may not be indexed: get_page reads the paper itself."
 
 
 def paper(

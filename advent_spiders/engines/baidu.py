@@ -22,9 +22,6 @@ from advent_spiders.verdict import Kind, Verdict
 _HOME = "https://www.baidu.com/"
 _TITLE = Path(".//h3//a")
 _LINK = Path(".//h3//a/@href")
-_SNIPPET = Path(
-    ".//*[@data-module='abstract'] | .//*[.c-abstract] | .//*[contains(@class, 'content-right_')]"
-)
 # Encyclopedia and other cards have no abstract of the usual kind.
 _CARD_TEXT = Path(".//p[normalize-space()] | .//*[contains(@class, 'summary-gap_')]")
 _DATE = Path(".//*[contains(@class, 'prefix-time_')] | .//span[.c-color-gray2]")
@@ -44,8 +41,8 @@ class BaiduSpider(HtmlEngine):
     """Baidu web search, for the Chinese web."""
 
     name = "baidu"
-    aliases = ("百度",)
-    fallback: ClassVar = {"zh": 1}
+    aliases: ClassVar[tuple[str, ...]] = ("百度",)
+    fallback: ClassVar[dict[str, int]] = {"zh": 1}
     chinese = True
     domain = "baidu.com"
     pace = Pace("baidu", gap=1.5, burst=2, searches=1)
@@ -59,6 +56,11 @@ class BaiduSpider(HtmlEngine):
         "[not(descendant-or-self::*[@data-tuiguang or contains(@class, 'ec-tuiguang')])]"
     )
     nothing_found = Path("//div[.nors] | //div[.content_none]")
+    snippet = Path(
+        ".//*[@data-module='abstract'] | .//*[.c-abstract]"
+        " | .//*[contains(@class, 'content-right_')]"
+    )
+    tab: ClassVar[str | None] = None
 
     async def search(self, query: Query) -> Request:
         await self.warm_up(_HOME)
@@ -69,6 +71,7 @@ class BaiduSpider(HtmlEngine):
         window = self.query.window
         params = {
             "wd": with_one_site(self.query),
+            "tn": self.tab,
             "pn": next(self._offsets) or None,
             "ie": "utf-8",
             "gpc": window and "stf={},{}|stftype=2".format(*epochs(window, CHINA)),
@@ -92,7 +95,7 @@ class BaiduSpider(HtmlEngine):
         wrapped = not url and is_link(links[1], self.domain)
         if not url and not wrapped:
             return None
-        day, snippet = split_date(_SNIPPET.text(row) or _CARD_TEXT.text(row), CHINA)
+        day, snippet = split_date(self.snippet.text(row) or _CARD_TEXT.text(row), CHINA)
         if stated := day_of(label := _DATE.text(row), CHINA):
             day, snippet = stated, snippet.removeprefix(label).strip()
         return Hit(url or links[1], _TITLE.text(row), snippet, day, wrapped=wrapped)

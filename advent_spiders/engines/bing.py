@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import re
 from datetime import date
+from typing import Any, ClassVar
 from urllib.parse import parse_qs, urlsplit
 
 from scrapy import Request
@@ -28,7 +29,6 @@ _LINK = Path(".//h2//a/@href")
 _SNIPPET = Path(".//*[.b_caption]//p | .//p[contains(@class, 'b_lineclamp')] | .//p[.b_paractl]")
 _LABEL = Path(".//span[.algoSlug_icon]")
 _DATE = Path(".//span[.news_dt]")
-_NEXT = Path("//a[.sb_pagN]/@href")
 _CAPTCHA = Path("//div[.captcha]")
 _PERIODS = {"day": "ez1", "week": "ez2", "month": "ez3"}
 
@@ -37,7 +37,7 @@ class BingSpider(HtmlEngine):
     """Bing web search, with its decoy pages recognised."""
 
     name = "bing"
-    aliases = ("必应",)
+    aliases: ClassVar[tuple[str, ...]] = ("必应",)
     automatic = decoys = True
     domain = "bing.com"
     pace = Pace("bing", gap=0.5, burst=6, searches=4)
@@ -47,36 +47,37 @@ class BingSpider(HtmlEngine):
 
     rows = Path("//li[.b_algo][not(ancestor-or-self::*[.b_ad])]")
     nothing_found = Path("//li[.b_no]")
+    next_link = Path("//a[.sb_pagN]/@href")
+    path = "/search"
 
     async def search(self, query: Query) -> Request:
         # Decoys go to clients without the home page's cookies, without `form`, or with `count`.
         # In mainland China the home page moves to cn.bing.com, and the search must go there too.
         host = await self.warm_up(_HOME, lambda home: host_of(home.url))
-        self._address = f"https://{host if within(host, 'bing.com') else _HOST}/search"
+        self._address = f"https://{host if within(host, 'bing.com') else _HOST}{self.path}"
         # `mkt` draws decoys only without those cookies (free-search-mcp's trial of 2026-09-21).
         localised = query.asked_language or query.language != "en"
         self._params = {
             "q": query.with_sites,
-            "form": "QBRE",
             # Dates come in the language of the interface.
             "setlang": "zh-CN" if query.chinese else "en",
             "mkt": f"{query.primary_language}-{country(query)}" if localised else None,
-            "filters": query.window and f'ex1:"{_interval(query.window)}"',
-        }
+        } | self.own_params(query)
         return get(self._address, self._params, headers={"Referer": _HOME})
 
+    def own_params(self, query: Query) -> dict[str, Any]:
+        return {"form": "QBRE", "filters": query.window and f'ex1:"{_interval(query.window)}"'}
+
     def wall(self, page: Element, response: Response) -> Verdict | None:
-        if _CAPTCHA.all(page):
-            return Verdict(Kind.BOT_WALL, "Bing's captcha")
-        return None
+        return captcha(page)
 
     def distrusted(self) -> None:
         self.cool(_HOME)
 
-    def target(self, link: str) -> Hit:
+    def target(self, link: str) -> Hit | None:
         return Hit(_target(link), "")
 
-    def hit(self, row: Element) -> Hit:
+    def hit(self, row: Element) -> Hit | None:
         for label in _LABEL.all(row):
             label.text = ""
         day, snippet = split_date(_SNIPPET.text(row))
@@ -86,11 +87,17 @@ class BingSpider(HtmlEngine):
 
     def following(self, page: Element, response: Response) -> Request | None:
         # Bing's own link carries the paging token, but not our language.
-        link = {name: v[0] for name, v in parse_qs(urlsplit(_NEXT.text(page)).query).items()}
+        link = {
+            name: v[0] for name, v in parse_qs(urlsplit(self.next_link.text(page)).query).items()
+        }
         if "first" not in link:
             return None
-        params = link | self._params | {"form": None}
+        params = link | self._params | {"form": None, "first": link["first"]}
         return get(self._address, params, headers={"Referer": response.url})
+
+
+def captcha(page: Element) -> Verdict | None:
+    return Verdict(Kind.BOT_WALL, "Bing's captcha") if _CAPTCHA.all(page) else None
 
 
 def _interval(window: Window) -> str:

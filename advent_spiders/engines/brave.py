@@ -51,8 +51,9 @@ class BraveSpider(HtmlEngine):
     def spends(cls, process: Process) -> bool:
         return bool(process.config.env.text(BraveApi.account.variable))
 
-    def applies_topic(self) -> bool:
-        return self.spends(self.process)
+    @classmethod
+    def serves(cls, kind: str, process: Process) -> bool:
+        return kind == "general" or (kind == "news" and cls.spends(process))
 
     def freshness_for(self, query: Query) -> Support:
         return BraveApi.freshness if self.spends(self.process) else self.freshness

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from dataclasses import replace
 
 from advent_spiders.calls.replies import Snippet
 from advent_spiders.engine_spider import EngineSpider
-from advent_spiders.errors import AdventError
-from advent_spiders.items import Answer, Hit, Support
+from advent_spiders.items import Hit, Support
 from advent_spiders.query import Query
 from advent_spiders.reading.markdown.table_heads import missing_head
 from advent_spiders.stores.library.search import Found
@@ -24,21 +22,17 @@ class LibrarySpider(EngineSpider):
     cacheable = False
     domains = Support.APPLIED
     checked_against = "Needs no request"
-    _hint = ""
 
     async def search(self, query: Query) -> list[Hit]:
         # Filters that run later must still find enough.
         wanted = query.limit * (5 if query.window or query.only_new else 1)
         may_read = self.process.guard.allows_again
-        pages, warnings, self._hint = await self.process.library.search(
+        pages, warnings, self.hint = await self.process.library.search(
             query.words, wanted, lambda url, hosts: not query.rejects(url) and may_read(hosts)
         )
         for warning in warnings:
             self.call.warn(warning)
         return list(map(_hit, pages))
-
-    def answer(self, failure: AdventError | None) -> Answer:
-        return replace(super().answer(failure), hint=self._hint)
 
 
 def _hit(found: Found) -> Hit:

@@ -20,8 +20,6 @@ from advent_spiders.environment.variables import (
 # Names from the servers that Advent replaces, and the name that each stands for.
 ALIASES = {
     "APIKEY_DEEPSEEK": "DEEPSEEK_API_KEY",
-    "APIKEY_GOOGLE_CUSTOM_SEARCH": "GOOGLE_API_KEY",
-    "APIKEY_GOOGLE_SEARCH_ID": "GOOGLE_SEARCH_ID",
     "ADVANCED_FETCH_ENV_FILE": "ADVENT_ENV_FILE",
     "http_proxy": "HTTP_PROXY",
     "https_proxy": "HTTPS_PROXY",
@@ -116,6 +114,7 @@ class Engines(Variables):
     ADVENT_CONTACT = Text("Your e-mail or web address, to lift `wikipedia`'s limit.")
     BOCHA_API_KEY = _key("bocha")
     BRAVE_API_KEY = Secret("Switches `brave` from its web page to its API.")
+    CONTEXT7_API_KEY = Secret("Lifts `context7`'s limit.")
     DEEPSEEK_API_KEY = _key(
         "deepseek", ", `prompt`'s fallback model and `includeContent`'s condensing"
     )
@@ -126,18 +125,19 @@ class Engines(Variables):
         "Lifts `firecrawl`'s limit, and makes Firecrawl the last way to read a blocked page."
     )
     GITHUB_TOKEN = Secret("Raises GitHub's limits, for its engine and its reader.")
-    GOOGLE_API_KEY = _key("google", ", with `GOOGLE_SEARCH_ID`")
-    GOOGLE_SEARCH_ID = Text("The id (`cx`) of a Programmable Search Engine.")
     IEEE_API_KEY = _key("ieee")
     OCTEN_API_KEY = _key("octen")
     OPENALEX_API_KEY = Secret("Lifts `openalex`'s daily limit.")
     PARALLEL_API_KEY = Secret("Lifts `parallel`'s limit, and lets it take filters.")
     SEARXNG_BASE_URL = Text("Your SearXNG instance; sets up the `searxng` engine.")
-    SERPER_API_KEY = _key("serper")
+    SEMANTIC_SCHOLAR_API_KEY = Secret("Gives `semanticscholar` an allowance of your own.")
+    SERPER_API_KEY = _key("serper", ", and is `google`'s route")
     TAVILY_API_KEY = Secret("Lifts `tavily`'s limit, and makes it a first choice.")
     ZHIPU_API_KEY = _key("zhipu")
     ZHIPU_SEARCH_ENGINE = Text(
-        "Or `search_pro`, `search_pro_sogou`, `search_pro_quark`.", "search_std"
+        "Or `search_pro`, `search_pro_sogou`, `search_pro_quark`. Unset, an answer without links "
+        "is followed by `search_pro_sogou`.",
+        "search_std",
     )
 
 

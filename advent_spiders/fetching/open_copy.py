@@ -21,7 +21,7 @@ from advent_spiders.site_spider import MISREAD
 
 _DOI = re.compile(r"https?://(?:dx\.|www\.)?doi\.org/(10\.\d+(?:/|%2F)[^?#]+)", re.IGNORECASE)
 _MOST_AUTHORS = 20
-_SHORTEST_PAPER = 400
+_SHORTEST_PAPER = 150
 
 
 def doi_of(url: str) -> str:

@@ -17,7 +17,7 @@ from advent_spiders.calls.call import Call
 from advent_spiders.calls.page_request import PageArguments, PageRequest, addresses, web_url
 from advent_spiders.calls.replies import Failure, Reply, json_size
 from advent_spiders.core.spider import AdventSpider
-from advent_spiders.errors import AdventError, Code, expected
+from advent_spiders.errors import AdventError, Code, expected, invalid
 from advent_spiders.fetching.fetch_log import FetchLog
 from advent_spiders.fetching.general_reader import GeneralReader
 from advent_spiders.fetching.local_file import locate, may_be_path
@@ -176,6 +176,8 @@ class _Reading:
         found = await asyncio.to_thread(locate, request.url, config, any_path=self._call.any_path)
         if not found:
             return None
+        if request.format == "bibtex":
+            raise invalid("format: bibtex takes a DOI or an arXiv id, not a file.")
         path, fragment = found
         request = self._request = replace(request, url=f"{path.as_uri()}#{fragment}")
         snapshot = await PageFetch(self._crawler, request, self._call).file(path)
@@ -267,7 +269,7 @@ class _Reading:
         anew = (anew and not snapshot.archived) or request.screenshot
         anew = anew or (request.expand and not snapshot.document.expanded)
         anew = anew or bool(request.language and snapshot.document.languages)
-        anew = anew or bool(request.further)
+        anew = anew or bool(request.further) or (other_format and request.format == "bibtex")
         if not (other_format or more_links or anew):
             return Page(request, snapshot, cached=True, call=self._whole_call)
 

@@ -21,6 +21,7 @@ from advent_spiders.core.process import Process
 from advent_spiders.core.reader import PageReader
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.fetching import stand_ins
+from advent_spiders.fetching.bibtex import BibtexReader
 from advent_spiders.fetching.general_reader import GeneralReader
 from advent_spiders.fetching.local_file import FileReader
 from advent_spiders.fetching.open_copy import RecordReader, doi_of
@@ -76,6 +77,8 @@ class PageFetch:
         return snapshot
 
     async def _fresh(self, claim: Claim | None) -> Snapshot:
+        if self._request.format == "bibtex":
+            return await self.reader(BibtexReader).entry()
         if self._request.archive:
             return await self.reader(GeneralReader).from_archive()
         if not claim:
@@ -110,8 +113,12 @@ class PageFetch:
         for url in record.copies[:_MOST_COPIES]:
             with suppress(AdventError):
                 copy = await self._within(0.7, web_url(url))._open_copy()
-                self._call.warn(f"{unread} This is an open copy, which may be an earlier version.")
-                return copy
+                if record.may_be(copy.text):
+                    self._call.warn(
+                        f"{unread} This is an open copy that OpenAlex lists, which may be an "
+                        "earlier version."
+                    )
+                    return copy
         what = "abstract and record" if record.abstract else "record, with no abstract"
         copies = f" Its open copy was not read either: {record.copies[0]}" if record.copies else ""
         self._call.warn(f"{unread} This is only the paper's {what}.{copies}")

@@ -76,8 +76,11 @@ class Variant:
         "article",
         "article (main content; default), full, html, outline (headings with offsets), links, "
         "transcript (subtitles as paragraphs), data (JSON-LD, microdata, OpenGraph), "
-        "product (price, stock, SKU).",
-        choices=("article", "full", "html", "outline", "links", "transcript", "data", "product"),
+        "product (price, stock, SKU), bibtex (of a paper).",
+        choices=(
+            *("article", "full", "html", "outline", "links", "transcript", "data", "product"),
+            "bibtex",
+        ),
     )
     select: str = arg("", "CSS selector: read only these elements.", most=LONGEST_SELECTOR)
     fields: GivenFields = arg(

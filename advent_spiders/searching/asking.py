@@ -15,7 +15,7 @@ from advent_spiders.engine_spider import EngineSpider
 from advent_spiders.errors import AdventError, Code, Congested
 from advent_spiders.items import Answer
 from advent_spiders.query import Query
-from advent_spiders.searching.choice import unusable
+from advent_spiders.searching.choice import unsuited, unusable
 from advent_spiders.urls import page_key
 
 _CACHED_ANSWERS = 256
@@ -34,7 +34,7 @@ class Asker:
         """The engine's answer. `wake` asks it even if it is resting."""
         name, process = spider.name, self._process
         spider.query = query
-        if problem := unusable(type(spider), process):
+        if problem := unusable(type(spider), process) or unsuited(type(spider), query, process):
             return Answer(name, error=problem)
         key = (name, as_engines_see_it(query))
         asked, answer = self.cached(name, query)
@@ -148,7 +148,7 @@ def wanted_pages(query: Query, answer: Answer) -> set[str]:
     """The answer's pages that pass the query's filters."""
     window = query.window
     return {
-        page_key(hit.url)
+        hit.image_url or page_key(hit.url)
         for hit in answer.hits
         if not query.rejects(hit.url) and (not window or window.holds(hit.date))
     }

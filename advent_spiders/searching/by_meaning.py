@@ -28,7 +28,7 @@ async def judge_fully(query: Query, answers: list[Answer], process: Process) -> 
     """As `judge`, which alone decides without the model, or in another language."""
     every = judge(query, answers)
     doubted = [each for each in every if _in_doubt(each, every)]
-    if not (doubted and may_be_english(query.words) and process.model.paths):
+    if query.citations or not (doubted and may_be_english(query.words) and process.model.paths):
         return every
     near: dict[Judged, float] = {}
     with suppress(AdventError):
@@ -47,7 +47,7 @@ async def judge_fully(query: Query, answers: list[Answer], process: Process) -> 
 
 def _in_doubt(each: Judged, every: list[Judged]) -> bool:
     others = [other for other in every if other is not each]
-    if each.answer.hits[0].refid:
+    if each.by_whole_text:
         return False
     if each.standing <= Standing.PLAUSIBLE:
         weak = each.match.score < _FEW_WORDS and not any(map(each.shares_pages, others))

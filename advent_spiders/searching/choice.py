@@ -40,39 +40,62 @@ def usable(process: Process) -> list[Engine]:
     return [engine for engine in catalog.engines().values() if not unusable(engine, process)]
 
 
+def unsuited(engine: Engine, query: Query, process: Process) -> AdventError | None:
+    """Why `engine` cannot answer `query`. The web at large may hold news, but no such lists."""
+    if query.kind in ("general", "news") or engine.serves(query.kind, process):
+        return None
+    able = ", ".join(name for name, e in catalog.engines().items() if query.kind in e.kinds)
+    message = f"{engine.name} does not search {query.kind}."
+    return AdventError(Code.UNSUPPORTED, message, f"Leave out engines, or name one of: {able}.")
+
+
 def choose(query: Query, process: Process) -> Choice:
     if query.engines:
-        return Choice(_named(query.engines, "engines", process))
+        return Choice(_named(query.engines, "engines", query, process))
     if default := process.config.env.DEFAULT_SEARCH_ENGINE:
-        return Choice(_named(default, "DEFAULT_SEARCH_ENGINE", process))
+        named = _named(default, "DEFAULT_SEARCH_ENGINE", query, process)
+        if suited := [engine for engine in named if not unsuited(engine, query, process)]:
+            return Choice(suited)
 
-    ready = usable(process)
-    first = [engine for engine in ready if engine.asked_first(process)]
+    ready = _candidates(query, process)
+    if query.citations and ready:
+        ready.sort(key=lambda engine: engine.name != "openalex")  # it alone sorts a long list
+        return Choice(ready[:1], automatic=True, reserve=ready[1:])
+    apt = [engine for engine in ready if engine.serves(query.kind, process)]
+    first = [engine for engine in apt if engine.asked_first(process)]
+    # Baidu's news and images are of little use in other languages.
+    first = [e for e in first if query.chinese or not e.chinese or "general" in e.kinds]
     first.sort(key=lambda engine: bool(engine.needs) or engine.spends(process))
-    spare = [engine for engine in ready if engine not in first and not engine.spends(process)]
-    own = [engine for engine in spare if any(map(engine.searches, query.include))]
+    own = [e for e in ready if e not in first and any(map(e.searches, query.include))]
     first += own
+    spare = [engine for engine in ready if engine not in first and not engine.spends(process)]
     language = "zh" if query.chinese else "*"
-    reserve = [engine for engine in spare if language in engine.fallback]
-    reserve.sort(key=lambda engine: engine.fallback[language])
+    reserve = [e for e in spare if language in e.fallback or (e.automatic and e not in apt)]
+    reserve.sort(key=lambda engine: (engine not in apt, engine.fallback.get(language, 0)))
     if not first and not reserve:
         first = spare
     if not first and not reserve:
         raise invalid(
-            "No engine can be chosen automatically with the present ALLOWED_SEARCH_ENGINES.",
+            f"No engine for {query.kind} search can be chosen with the present "
+            "ALLOWED_SEARCH_ENGINES and AGG_ENABLE_ settings.",
             f"Name one in engines: {', '.join(engine.name for engine in ready) or 'none is on'}.",
         )
     return Choice(first, automatic=True, reserve=reserve, awaited=own)
 
 
-def _named(names: Sequence[str], argument: str, process: Process) -> list[Engine]:
+def _candidates(query: Query, process: Process) -> list[Engine]:
+    kinds = {"news", "general"} if query.kind == "news" else {query.kind}
+    return [engine for engine in usable(process) if kinds.intersection(engine.kinds)]
+
+
+def _named(names: Sequence[str], argument: str, query: Query, process: Process) -> list[Engine]:
     known = catalog.engines()
     if not known.keys() >= set(names):
         known = {name: e for e in known.values() for name in (*e.aliases, e.name)}
     chosen: list[Engine] = []
     for name in map(str.lower, names):
         if name == "all":
-            chosen += (engine for engine in usable(process) if not engine.spends(process))
+            chosen += (e for e in _candidates(query, process) if not e.spends(process))
         elif name in known:
             chosen.append(known[name])
         else:
@@ -80,4 +103,12 @@ def _named(names: Sequence[str], argument: str, process: Process) -> list[Engine
             raise invalid(f"{argument} names {name[:40]!r}, but the engines are: {valid}, all.")
     if not chosen:
         raise invalid("engines is all, but only paid engines are on.", "Name the one to use.")
-    return list(dict.fromkeys(chosen))
+    chosen = list(dict.fromkeys(_for_kind(engine, query, process) for engine in chosen))
+    return [engine for engine in chosen if engine.route(process) not in chosen]
+
+
+def _for_kind(engine: Engine, query: Query, process: Process) -> Engine:
+    special = catalog.engines().get(f"{engine.name}_{query.kind}")
+    if not special or engine.serves(query.kind, process) or unusable(special, process):
+        return engine
+    return special

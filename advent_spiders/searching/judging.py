@@ -49,10 +49,14 @@ class Judged:
     def pages(self) -> set[str]:
         return {page_key(hit.url) for hit in self.answer.hits}
 
+    @property
+    def by_whole_text(self) -> bool:
+        """Pages from the library or a manual were matched by more than their descriptions."""
+        return bool(self.answer.hits[0].refid or self.answer.hits[0].content)
+
     @cached_property
     def has_the_words(self) -> bool:
-        # Pages from the library were matched by their whole text, which is not shown.
-        if self.answer.hits[0].refid:
+        if self.by_whole_text:
             return True
         return self.match.fit is Fit.RELATED and not self.match.partial
 
@@ -71,13 +75,15 @@ class Judged:
 def judge(query: Query, answers: list[Answer]) -> list[Judged]:
     """Each answer that has results, with its standing."""
     every = [Judged(answer, Match(query, answer.hits)) for answer in answers if answer.hits]
+    if query.citations:  # they are chosen by the paper, whatever their words
+        return every
     worded = [each for each in every if each.has_the_words]
     best = max(worded, key=lambda each: each.match.score, default=None)
     either = bool(best and best.match.either)
     fitting = [
         each
         for each in worded
-        if either or each.answer.hits[0].refid or not (best and each.lacks_a_term_of(best))
+        if either or each.by_whole_text or not (best and each.lacks_a_term_of(best))
     ]
     rest = [each for each in every if each not in fitting]
     # Honest results for a synonym or in another language are what other engines find too.

@@ -36,7 +36,7 @@ _CHINESE_FUNCTION_WORD = re.compile(
 )
 _OPERATOR = re.compile(
     r'(?<!\S)(?:(?:-|(?:AND)?NOT )(?:"[^"]*"|\S+)'
-    r"|\(?(?i:site|filetype|ext|lang(?:uage)?|loc|is|cat):\S+)"
+    r"|\(?(?i:site|filetype|ext|lang(?:uage)?|loc|is|cat|cites|references):\S+)"
 )
 _DICTIONARY = re.compile(r"\b(?:dictionary|definition|meaning)\b|词典|意思", re.I)
 
@@ -183,6 +183,12 @@ class Match:
 def fit(query: Query, hits: Sequence[Hit]) -> Fit:
     """How one page of `hits` stands to `query`."""
     return Match(query, hits).fit
+
+
+def has_words(hit: Hit, words: str) -> bool:
+    """Whether it has all of `words` that tell anything, in some inflection."""
+    pieces = [piece for piece in runs(words) if piece[1] not in _ANY_FUNCTION_WORD]
+    return not pieces or all(map(_Text(f"{hit.title} {hit.description}", "").holds, pieces))
 
 
 def _terms(piece: Piece) -> list[Piece]:

@@ -87,7 +87,7 @@ def _show_probes(probes: list[Probe]) -> None:
     table(("Name", "Kind", "Verdict", "Time", "Detail"), map(row, probes))
     fixes: dict[str, list[str]] = {}
     for probe in filter(lambda probe: probe.hint, probes):
-        name = probe.name + " reader" * (probe.kind == "reader")
+        name = probe.name + f" {probe.kind}" * (probe.kind != "engine")
         fixes.setdefault(probe.hint, []).append(name)
     for hint, names in fixes.items():
         say(f"\n{', '.join(names)}:", "bold", wrap=True)

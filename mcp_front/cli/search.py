@@ -52,12 +52,17 @@ def _show_result(number: int, result: Result) -> None:
     say(result.url, "blue underline", 4)
     if result.open_url not in ("", result.url):
         say(f"free: {result.open_url}", "blue", 4)
+    if result.image_url:
+        size = f" ({result.width}x{result.height})" if result.width and result.height else ""
+        say(f"image: {result.image_url}{size}", "blue", 4)
     cited = f"cited by {result.citations}" if result.citations else ""
     when = result.date or str(result.year or "")
     facts = (when, ", ".join(result.authors), result.venue, cited, " + ".join(result.engines))
     say(" · ".join(filter(None, facts)), "dim", 4, wrap=True)
-    for text in filter(None, (result.description, result.summary, result.content)):
+    for text in filter(None, (result.description, result.summary)):
         say(text, "", 4, wrap=True)
+    if result.content:
+        say(result.content, "", 4)
     for passage in result.passages:
         if passage.table_head:
             say(f"> {' '.join(passage.table_head.split())}", "dim", 4, wrap=True)

@@ -6,6 +6,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from scrapy import Request, signals
 from scrapy.http import Response
@@ -16,6 +17,7 @@ from advent_spiders.calls.page_request import PageRequest
 from advent_spiders.calls.replies import Failure
 from advent_spiders.calls.trip import Trip
 from advent_spiders.errors import AdventError, Code
+from advent_spiders.fetching.bibtex import BibtexReader
 from advent_spiders.fetching.page import PageSpider
 from advent_spiders.query import Query
 from advent_spiders.searching.asking import Asker
@@ -69,6 +71,14 @@ class Prober:
         names = catalog.readers()
         return list(await asyncio.gather(*(self._run(n, "reader", self._reader) for n in names)))
 
+    async def papers(self) -> list[Probe]:
+        """Citations and BibTeX, which an engine's or a reader's own probe does not reach."""
+        able = [e.name for e in usable(self._process) if "citations" in e.kinds]
+        cites = partial(self._engine, text=f"cites:{BibtexReader.probe}")
+        bibtex = partial(self._page, BibtexReader.probe, format="bibtex")
+        probes = [self._run(name, "citations", cites) for name in able]
+        return list(await asyncio.gather(*probes, self._run("doi.org", "bibtex", bibtex)))
+
     async def memories(self) -> list[Probe]:
         engram = self._process.part(Engram)
 
@@ -99,12 +109,12 @@ class Prober:
             probe.saved = await self._evidence.keep(name, probe, call.exchanges)
         return probe
 
-    async def _engine(self, name: str, call: Call) -> Probe:
+    async def _engine(self, name: str, call: Call, text: str = "") -> Probe:
         engine: Engine = catalog.engines()[name]
         if engine.spends(self._process) and not self._paid:
             return Probe(verdict=SKIPPED, detail="It spends quota, so it is asked only with paid.")
         spider = await self._host.spider(engine, call)
-        query = Query(engine.probe, limit=_RESULTS, use_cache=False)
+        query = Query(text or engine.probe, limit=_RESULTS, use_cache=False)
         answer = await self._process.part(Asker).ask(spider, query, wake=True)
         if engine.scraped and any(each.standing for each in judge(query, [answer])):
             raise AdventError(Code.UNRELATED, f"Its results are not about {query.text!r}.")
@@ -127,8 +137,12 @@ class Prober:
                 detail=f"It needs a login to {domain}.",
                 hint=f"Store one with: advent cookies set {domain}",
             )
+        return await self._page(url, name, call)
+
+    async def _page(self, url: str, _: str, call: Call, format: str = "article") -> Probe:
         # Only a request marked as a page goes on to Firecrawl, which costs a credit.
-        request = PageRequest(url, use_cache=False, meta={} if self._paid else {"page": False})
+        meta = {} if self._paid else {"page": False}
+        request = PageRequest(url, format=format, use_cache=False, meta=meta)
         page = await (await self._host.spider(PageSpider, call)).read(request, call)
         if isinstance(page, Failure):
             raise page.error

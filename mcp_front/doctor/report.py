@@ -23,7 +23,8 @@ async def examine(host: Host, *, live: bool, paid: bool, save: Path | None) -> D
     probes: list[Probe] = []
     if live:
         prober = Prober(host, Call(), paid=paid, evidence=evidence)
-        for some in await asyncio.gather(prober.engines(), prober.readers(), prober.memories()):
+        kinds = (prober.engines(), prober.readers(), prober.papers(), prober.memories())
+        for some in await asyncio.gather(*kinds):
             probes += some
     return Diagnosis(
         problems=sum(c.status == "problem" for c in checks) + sum(p.failed for p in probes),

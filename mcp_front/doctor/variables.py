@@ -25,6 +25,7 @@ from mcp_front.doctor.replies import Check, SettingInEffect, problem, warning
 _OUR_PREFIXES = ("ADVENT_", "AGG_")
 # Shorter names are one slip away from other programs' own, as NO_PROXY is from GO_PROXY.
 _SHORTEST_GUESSED = 9
+_GOOGLES_API = re.compile("GOOGLE_(API_KEY|SEARCH_ID)|APIKEY_GOOGLE_(CUSTOM_SEARCH|SEARCH_ID)")
 
 
 def _setting(name: str) -> Setting[Any] | None:
@@ -76,6 +77,12 @@ def check_variables(process: Process) -> Iterator[Check]:
                     f"{name} in {config.env_file} is overridden by the environment.",
                     "Keep it in one of the two.",
                 )
+        elif _GOOGLES_API.fullmatch(name):
+            yield warning(
+                "settings",
+                f"{name} is no longer used: Google ended its Custom Search API on 2027-01-01.",
+                "It does no harm. google asks Serper with SERPER_API_KEY, or else Startpage.",
+            )
         elif name not in SYSTEM:
             ours = name.upper().startswith(_OUR_PREFIXES) or name in in_file
             if meant := _meant(name, known, ours):

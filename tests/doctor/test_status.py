@@ -22,7 +22,9 @@ def test_states_without_a_request(start, web):
     assert set(found) == set(catalog.engines())
     assert found["duckduckgo"] == {"state": "ready"}
     assert found["tavily"] == {"state": "ready", "paid": True}
-    assert found["google"] == {"state": "needs_setup", "paid": True, "needs": ["GOOGLE_SEARCH_ID"]}
+    assert found["google"] == {"state": "ready"}
+    assert found["serper"] == {"state": "needs_setup", "paid": True, "needs": ["SERPER_API_KEY"]}
+    assert found["bing_news"]["needs"] == ["AGG_ENABLE_BING"]
     assert found["bing"] == {"state": "off", "needs": ["AGG_ENABLE_BING"]}
     assert "x.com cookies" in found["x"]["needs"]
     reply = product.api.engine_status()
@@ -53,7 +55,8 @@ def test_live_asks_resting_engines_and_paid_ones_only_if_told(start, web):
 
     found = states(product, live=True)
     verdicts = {name: row["live"]["verdict"] for name, row in found.items() if "live" in row}
-    assert verdicts == {"bing": "empty", "duckduckgo": "ok", "tavily": "skipped"}
+    others = dict.fromkeys(("bing_news", "bing_images"), "not_found")
+    assert verdicts == {"bing": "empty", "duckduckgo": "ok", "tavily": "skipped", **others}
     assert found["duckduckgo"]["state"] == "ready" and not web.visits(TAVILY)
 
     before = len(web.visits(pages.DUCKDUCKGO))

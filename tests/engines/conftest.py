@@ -1,16 +1,8 @@
 """`engine(name)` is one engine of the running product, with its own corner of the test web."""
 
-from datetime import date
-
 import pytest
 
-from advent_spiders.engines import google
 from tests.engines.samples import SAMPLES, tea
-
-
-@pytest.fixture(autouse=True)
-def _while_google_answered(monkeypatch):
-    monkeypatch.setattr(google, "today", lambda: date(2026, 12, 1))
 
 
 class Engine:

@@ -217,6 +217,61 @@ def youtube(rows, *after, first=0, **more):
     return {"contents": {"twoColumnSearchResultsRenderer": {"primaryContents": listed}}}
 
 
+def feed(rows, more=""):
+    item = "<item><title>{title}</title><link>{url}</link><description>{text}</description>"
+    items = each(rows, f"{item}<pubDate>Mon, 16 Nov 2026 03:13:00 GMT</pubDate>{more}</item>")
+    whole = (
+        f'<rss version="2.0" xmlns:News="https://b.test/?q=绿 茶"><channel>{items}</channel></rss>'
+    )
+    return Reply(whole, 200, "application/xml")
+
+
+def bing_news(rows):
+    click = "http://www.bing.com/news/apiclick.aspx?ref=FexRss&url={}&c=1"
+    rows = [row._replace(url=click.format(quote(row.url, safe=""))) for row in rows]
+    return feed(rows, "<News:Source>Tea Times on MSN</News:Source>")
+
+
+def baidu_news(rows):
+    items = each(
+        rows,
+        '<div class="result-op c-container new-pmd"><h3 class="news-title_1Y"><a href="{url}">'
+        '{title}</a></h3><span class="c-color-gray2">2026年11月16日</span>'
+        '<span class="c-color-text">{text}</span><span class="c-color-gray">茶报</span></div>',
+    )
+    return page('<div id="content_left">', items or '<div class="nors">抱歉</div>', "</div>")
+
+
+def bing_images(rows, following=""):
+    def facts(row):
+        image = f"https://pictures.example/{quote(row.title)}.png"
+        return {"purl": row.url, "murl": image, "turl": f"{image}?small", "t": row.title}
+
+    items = (
+        f'<li><div><a class="iusc" m="{escape(json.dumps(facts(row)))}"><img></a>'
+        '<div class="img_info"><span class="nowrap">640&#215;480</span></div></div></li>'
+        for row in rows
+    )
+    return f'<div class="dgControl" data-nextUrl="{following}"><ul>{"".join(items)}</ul></div>'
+
+
+def baidu_images(rows):
+    found = [
+        {
+            "replaceUrl": [{"FromURL": row.url, "ObjURL": f"https://pictures.example/{n}.png"}],
+            "fromPageTitle": row.title,
+        }
+        for n, row in enumerate(rows)
+    ]
+    return {"data": [*found, {}]}
+
+
+def context7(rows):
+    """Both of its answers in one: the libraries, and a library's passages."""
+    found = [{"pageId": row.url, "breadcrumb": row.title, "content": row.text} for row in rows]
+    return {"results": [{"id": "/leaf/tea"}], "codeSnippets": [], "infoSnippets": found}
+
+
 def listing(path, url="url", title="title", text="content", **envelope):
     """A JSON answer with the rows at a dotted `path`; null when there are none."""
 
@@ -249,6 +304,13 @@ SAMPLES = {
     "arxiv": Sample("export.arxiv.org/api/query", arxiv),
     "baidu": Sample("www.baidu.com/s", baidu),
     "bing": Sample("*.bing.com/search", bing),
+    "baidu_images": Sample("image.baidu.com/search/acjson", baidu_images),
+    "baidu_news": Sample("www.baidu.com/s", baidu_news),
+    "bing_images": Sample("*.bing.com/images/async", bing_images),
+    "bing_news": Sample("www.bing.com/news/search", bing_news),
+    "context7": Sample("context7.com/api/v2/*", context7),
+    "context7+api": keyed("CONTEXT7_API_KEY", "context7.com/api/v2/*", context7),
+    "semanticscholar": Sample("api.semanticscholar.org/graph/v1/paper/*", listing("data")),
     "bocha": keyed(
         "BOCHA_API_KEY",
         "api.bochaai.com/v1/web-search",
@@ -288,12 +350,11 @@ SAMPLES = {
     ),
     "youtube": Sample("www.youtube.com/youtubei/v1/search", youtube, own_urls=True),
     "github": Sample("api.github.com/search/*", listing("items", "html_url", "full_name")),
-    "google": keyed(
-        "GOOGLE_API_KEY",
-        "www.googleapis.com/customsearch/v1",
-        listing("items", "link", text="snippet"),
-        GOOGLE_SEARCH_ID="my-engine",
+    "google": Sample("www.startpage.com/sp/search", startpage),
+    "google+serper": keyed(
+        "SERPER_API_KEY", "google.serper.dev/*", listing("organic", "link", text="snippet")
     ),
+    "google_news": Sample("news.google.com/rss/search", feed),
     "hackernews": Sample("hn.algolia.com/api/v1/search", listing("hits")),
     "ieee": keyed(
         "IEEE_API_KEY",

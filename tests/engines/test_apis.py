@@ -70,9 +70,6 @@ REQUESTS = [
         "q": "(is:pr label:a OR label:b)", "advanced_search": "true"}),
     ("cnki", {"limit": 50, "offset": 40}, {"pageSize": 50}),
     ("github", {"query": "tea is:pr"}, {"path": "/search/issues", "q": "tea is:pr"}),
-    ("google", WEEK | {"limit": 3, "language": "zh-TW"}, {
-        "key": KEY, "cx": "my-engine", "num": "3", "dateRestrict": "w1", "lr": "lang_zh-TW"}),
-    ("google", JANUARY, {"sort": "date:r:20260101:20260131", "dateRestrict": None, "lr": None}),
     ("hackernews", JANUARY, {
         "tags": "story", "numericFilters": "created_at_i>=1767225600,created_at_i<=1769903999"}),
     ("ieee", JANUARY, {"apikey": KEY, "start_date": "20260101", "end_date": "20260131"}),
@@ -130,7 +127,6 @@ def test_requests(engine, name, arguments, expected):
         ("cnki", {"total": 99}, {"pageNum": 2}),
         ("csdn", {"total_page": 2.0}, {"p": "2"}),
         ("dblp", {"total": 99}, {"f": "25"}),
-        ("google", {"queries": {"nextPage": [{}]}}, {"start": "11"}),
         ("hackernews", {"nbPages": 9}, {"page": "1"}),
         ("searxng", {}, {"pageno": "2"}),
         ("serper", {}, {"page": 2}),
@@ -162,9 +158,6 @@ FAILURES = [
     ("exa", Reply({"error": {"code": -32602, "message": "No such tool"}}), "http_error"),
     ("firecrawl", Reply({"success": False, "error": "No"}), "http_error"),
     ("github", Reply({"message": "API rate limit exceeded"}, 403), "rate_limited"),
-    ("google", Reply({"error": {"message": "API key not valid."}}, 400), "auth_failed"),
-    ("google", Reply({"error": {"message": "limit 'Queries per day'"}}, 429), "quota_exhausted"),
-    ("google", Reply({"error": {"message": "limit 'Queries per minute'"}}, 429), "rate_limited"),
     ("ieee", Reply("<h1>Developer Over Qps</h1>", 403), "rate_limited"),
     ("ieee", Reply("<h1>Developer Over Rate</h1>", 403), "quota_exhausted"),
     (
@@ -207,7 +200,6 @@ def test_failures(engine, name, reply, code):
         ("csdn", {"total": 0}),
         ("exa", samples.exa_event('{"requestId": "1"}')),
         ("firecrawl", {"success": True, "data": {}}),
-        ("google", {"searchInformation": {"totalResults": "0"}}),
         ("ieee", {"total_records": 0}),
         ("zhipu", Reply({"error": {"code": "1703", "message": "未返回有效数据"}}, 400)),
     ],

@@ -55,7 +55,7 @@ def test_results_arrive_in_order_and_a_true_zero_is_no_failure(engine, name):
     assert {result["engine"] for result in results} == {one.name}
     if not one.sample.own_urls:
         assert [result["url"] for result in results] == [row.url for row in rows]
-    assert len(one.asked) == 1
+    assert len(one.asked) == (2 if one.name == "context7" else 1)  # it finds the library first
 
     assert one.answers(one.sample.answer([])).results() == []
 
@@ -90,6 +90,12 @@ def test_an_unknown_answer_is_not_an_empty_list(engine, name, garbage):
     assert engine(name).answers(garbage).failure()["code"] == "layout_changed"
 
 
+@every_engine
+def test_a_throttled_engine_says_so(engine, name):
+    failure = engine(name).answers(Reply("", 429, headers={"Retry-After": "90"})).failure()
+    assert (failure["code"], failure["retryAfterSeconds"]) == ("rate_limited", 90)
+
+
 @every_keyed_engine
 def test_a_refused_key_is_named_but_never_shown(engine, name):
     one = engine(name).answers(Reply({"error": {"message": f"Bad key {KEY}"}}, 401))
@@ -104,10 +110,10 @@ def test_a_refused_key_is_named_but_never_shown(engine, name):
 @every_keyed_engine
 def test_quota_is_spent_once_for_a_short_page_or_a_fault(engine, name):
     one = engine(name)
-    later = {"queries": {"nextPage": [{}]}, "query": {"more_results_available": True}}
+    later = {"query": {"more_results_available": True}}
     assert len(one.answers(one.sample.answer(tea(8)) | later).results(limit=10)) == 8
     assert one.answers(Reply("", 503)).failure()["code"] == "server_error"
-    assert len(one.asked) == 2
+    assert len(one.asked) == (3 if one.name == "context7" else 2)
 
 
 @every_keyed_engine

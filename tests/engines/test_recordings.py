@@ -20,7 +20,7 @@ def recorded(group):
     for row in rows(group):
         name = row["engine"] + ("+api" if group == "apis" else "")
         name = name if name in SAMPLES else row["engine"]
-        if name in SAMPLES:
+        if name in SAMPLES and name != "google":  # those are of its API, which has ended
             reason = SKIPPED.get(row["file"])
             marks = [pytest.mark.skip(reason=reason)] if reason else []
             yield pytest.param(group, name, row, id=f"{group}/{row['file']}", marks=marks)

@@ -1,13 +1,9 @@
 """What particular services do, beyond the shape of their requests and rows."""
 
-from datetime import date
-
 import pytest
 
-from advent_spiders.engines import google
 from tests.engines import samples
 from tests.engines.samples import Row, tea
-from tests.support.web import Reply
 
 PDF = "https://repository.example/tea.pdf"
 COPIES = [
@@ -75,14 +71,6 @@ def test_searxng_s_infobox_stands_in_for_results(engine):
     one = engine("searxng").answers({"results": [], "infoboxes": [box]})
     assert [(r["title"], r["url"]) for r in one.results()] == [("Green tea", box["id"])]
     assert len(one.asked) == 1
-
-
-@pytest.mark.parametrize("answer", [Reply({"error": {}}, 403), Reply("", 404), Reply("<p>Bye</p>")])
-def test_google_s_end_is_told_with_what_to_use(engine, monkeypatch, answer):
-    monkeypatch.setattr(google, "today", lambda: date(2027, 1, 1))
-    failure = engine("google").answers(answer).failure()
-    assert "ended" in failure["message"] and "2027-01-01" in failure["message"]
-    assert "serper" in failure["hint"] and "GOOGLE_" not in failure["hint"]
 
 
 @pytest.mark.parametrize(("contact", "sent"), [(None, 10), ("me@example.org", 11)])

@@ -91,3 +91,11 @@ def test_a_copy_in_pubmed_central_is_fetched_where_it_has_no_gate(web, advent):
     web.route("api.openalex.org/*", WORK | {"best_oa_location": {"pdf_url": PMC}})
     web.route("europepmc.org/api/getPdf", article())
     assert advent.get_page(DOI)["url"] == "https://europepmc.org/api/getPdf?pmcid=PMC123"
+
+
+@pytest.mark.parametrize("gate", [*GATES, "<title>One step</title><p>Your file is on its way.</p>"])
+def test_no_gate_passes_for_an_open_copy(web, advent, gate):
+    web.route("api.openalex.org/*", WORK | OPEN)
+    web.route("repository.example/tea", gate)
+    page = advent.get_page(DOI)
+    assert "Tea is wet." in page["content"] and "only the paper's abstract" in page["warnings"][-1]
