@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import json
 import re
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from typing import Any, ClassVar, TypeVar
 
@@ -25,6 +25,7 @@ T = TypeVar("T")
 MISREAD = (LookupError, TypeError, ValueError, AttributeError)
 """What an answer in an unexpected shape raises."""
 _WRITING_SECONDS = 4.0
+_ITSELF = "Try again later, or call get_page with format: full for the page itself."
 
 
 class UseGenericReader(Exception):
@@ -48,7 +49,9 @@ class SiteSpider(PageReader):
     falls_back: ClassVar[bool] = True
     """False where the general reader would only get a shell or the same wall."""
     signs_in: ClassVar[bool] = False
-    """It reads with an account of its own, so crawls leave it out."""
+    """It spends an account's or an address's allowance, so crawls leave it out."""
+    spares: ClassVar[tuple[str, ...]] = ()
+    """The sources that `first_of` holds in reserve. The doctor probes each by itself."""
     checked_against: ClassVar[str] = ""
 
     via: str = ""
@@ -90,9 +93,7 @@ class SiteSpider(PageReader):
             return json.loads(response.body)
         except (ValueError, RecursionError):
             raise AdventError(
-                Code.LAYOUT_CHANGED,
-                f"{host_of(response.url)} did not answer with JSON.",
-                "Try again later, or call get_page with format: full for the page itself.",
+                Code.LAYOUT_CHANGED, f"{host_of(response.url)} did not answer with JSON.", _ITSELF
             ) from None
 
     @asynccontextmanager
@@ -114,6 +115,59 @@ class SiteSpider(PageReader):
             why = "the site answered in an unknown form."
         if loss:
             self.call.warn(f"{loss}: {why}")
+
+    async def first_of(self, sources: Mapping[str, Callable[[], Awaitable[T]]]) -> T:
+        """What the first source that works gives. Its name becomes `via`.
+
+        A failure with a `reason` is the site's own word on the page, and ends the search.
+        """
+        only, whole = self.page.meta.get("spare"), self.call
+        names = [only] if only else list(sources)
+        failures: list[AdventError] = []
+        for name in names:
+            # One that stalls must leave the next some time.
+            self.via, self.call = (
+                name,
+                whole.part(None if name == names[-1] else whole.remaining * 0.7),
+            )
+            self.call.warnings = whole.warnings
+            try:
+                found = await sources[name]()
+            except AdventError as error:
+                if "reason" in error.details:
+                    whole.warnings += (failure.message for failure in failures)
+                    raise
+                failures.append(error)
+            except MISREAD as error:
+                message = (
+                    f"{name} answered in a form that could not be read ({type(error).__name__})."
+                )
+                failures.append(AdventError(Code.LAYOUT_CHANGED, message, _ITSELF))
+            else:
+                for failure in failures:
+                    whole.warn(f"{failure.message} So this comes from {name}.")
+                return found
+            finally:
+                self.call = whole
+        # A bare 404 proves nothing while another source could not be asked.
+        failure = min(failures, key=lambda error: error.status == 404)
+        failure.message = " ".join(dict.fromkeys(error.message for error in failures))
+        raise failure
+
+    async def ask_third_party(self, name: str, request: Request) -> Any:
+        """The JSON that a service other than the site has on a public page."""
+        last = self.trips[-1] if self.trips else None
+        if not await self.process.privacy.may_share(self.page.url, last):
+            message = f"{name} was not asked: this address is personal, or was read with a login."
+            raise AdventError(Code.BLOCKED, message)
+        request.meta.update(plain=True, logins=False, ladder=("retry", "egress"))
+        self.call.warn(f"{name}, a third party, was asked for this page.")
+        return await self.fetch_json(request)
+
+    def cut(self, shown: int, total: int, what: str, how: str) -> None:
+        """Say how many of a thread's parts are missing, if any are, and `how` to get them."""
+        if shown < total:
+            self.call.warn(f"{total - shown:,} of {total:,} {what} are missing. {how}")
 
     async def as_any_page(self, response: Response) -> Document:
         """A fetched page whose layout the reader does not know, without fetching it again."""

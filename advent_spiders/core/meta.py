@@ -46,6 +46,7 @@ class Meta(TypedDict, total=False):
     expand: bool
     through: str  # this proxy and no other route
     dont_redirect: bool
+    spare: str  # the doctor asks this one of a site reader's sources alone
     next_page: bool  # an engine's request for more results
 
     # What the middlewares note on the way.

@@ -12,8 +12,7 @@ from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
 from advent_spiders.query import Query
 from advent_spiders.services.text import brief, joined
-from advent_spiders.services.x_access import counts_of, obstacle, text_of, title_of
-from advent_spiders.services.x_session import Session
+from advent_spiders.services.x_session import Session, obstacle
 
 
 class XSpider(EngineSpider):
@@ -49,12 +48,11 @@ class XSpider(EngineSpider):
         cursor = None
         for _ in range(self.max_pages):
             posts, cursor = await session.search(text, cursor)
-            fresh = [post for post in posts if post.id not in seen]
-            seen.update(post.id for post in fresh)
+            fresh = [post for post in posts if post.key not in seen]
+            seen.update(post.key for post in fresh)
             for post in fresh:
-                description = joined(
-                    f"@{post.user.username}", brief(text_of(post)), counts_of(post)
-                )
-                yield Hit(post.url, title_of(post), description, post.date.date().isoformat())
+                words = brief(post.article.get("preview_text") or post.text)
+                description = joined(f"@{post.author}", words, post.tally)
+                yield Hit(post.url, post.title, description, post.day)
             if not fresh or not cursor or len(seen) >= query.limit:
                 return

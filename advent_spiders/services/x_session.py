@@ -7,7 +7,7 @@ Scrapy, so that the proxy rules and the cookie store hold, and no account file i
 from __future__ import annotations
 
 import asyncio
-import importlib
+import importlib.util
 import json
 import time
 from collections.abc import AsyncIterator, Iterator
@@ -18,19 +18,38 @@ from urllib.parse import urlsplit
 from scrapy import Request
 from scrapy.http import Response
 
-from advent_spiders.errors import AdventError, Code
+from advent_spiders.errors import AdventError, Code, missing_extra
 from advent_spiders.network.statuses import header, status_error
+from advent_spiders.services.refusals import decoded
 from advent_spiders.services.requests import get
-from advent_spiders.services.x_access import SIGN_IN
+from advent_spiders.services.x_post import Item, XPost, article_in, from_api
 
 if TYPE_CHECKING:
-    from twscrape.models import Tweet, User
+    from twscrape.models import User
 
+    from advent_spiders.core.process import Process
     from advent_spiders.core.spider import AdventSpider
 
+SIGN_IN = (
+    "Ask the user to sign in to x.com: browser with action: login opens a window, or they can "
+    "paste their x.com cookies, with auth_token and ct0, into set_cookies."
+)
 _SIGNER_SECONDS = 3600
+# twscrape lacks this operation.
+_ONE_POST = "f2sagi1jweVHFkTUIHzmMQ/TweetResultByRestId"
 _UPGRADE = "X has changed its API. Upgrade twscrape: pip install -U twscrape."
 _REFUSED_LOGIN = {32, 64, 89, 215, 326, 353}
+
+
+def obstacle(process: Process) -> AdventError | None:
+    """Why X's API cannot be asked yet, or None if it can."""
+    if not importlib.util.find_spec("twscrape"):
+        return missing_extra("X", "x")
+    cookies = process.cookies.for_host("x.com")
+    if missing := " or ".join(name for name in ("auth_token", "ct0") if name not in cookies):
+        message = f"X's API needs a login, and no {missing} cookie is stored for x.com."
+        return AdventError(Code.LOGIN_REQUIRED, message, SIGN_IN)
+    return None
 
 
 def _operations(twscrape: Any) -> Any:
@@ -41,6 +60,9 @@ def _operations(twscrape: Any) -> Any:
         params = {"variables": kv, "features": api.GQL_FEATURES | (ft or {})}
         if op == api.OP_SearchTimeline:
             params["fieldToggles"] = {"withArticleRichContentState": False}
+        elif op in (api.OP_TweetDetail, _ONE_POST):
+            toggles = ("withArticleRichContentState", "withArticlePlainText")
+            params["fieldToggles"] = dict.fromkeys(toggles, True)
         return f"{api.GQL_URL}/{op}", twscrape.utils.encode_params(params)
 
     async def first_page(
@@ -66,7 +88,7 @@ class Session:
         # twscrape is optional and slow to import, and other calls share the loop.
         return cls(spider, await asyncio.to_thread(importlib.import_module, "twscrape"))
 
-    async def search(self, text: str, cursor: str | None) -> tuple[list[Tweet], str | None]:
+    async def search(self, text: str, cursor: str | None) -> tuple[list[XPost], str | None]:
         """One page of the latest posts, and the cursor for the next."""
         (operation,) = [
             one async for one in self._operations.search_raw(text, kv={"cursor": cursor})
@@ -83,13 +105,20 @@ class Session:
         named = (user for user in users if user["screen_name"].lower() == name.lower())
         return next(map(self._twscrape.User.parse, named), None)
 
-    async def posts_by(self, user: int) -> list[Tweet]:
+    async def posts_by(self, user: int) -> list[XPost]:
         (operation,) = [one async for one in self._operations.user_tweets_raw(user)]
         return self._timeline(await self._ask(*operation))
 
-    async def conversation(self, post: int) -> list[Tweet]:
+    async def conversation(self, post: int) -> list[XPost]:
         """The post, between those that it answers and its first replies."""
         return self._timeline(await self._ask(*await self._operations.tweet_details_raw(post)))
+
+    async def article(self, post: int) -> Item:
+        """The article in a post, with its body."""
+        unwanted = dict.fromkeys(("withCommunity", "includePromotedContent", "withVoice"), False)
+        operation = await self._operations._gql_item(_ONE_POST, {"tweetId": str(post)} | unwanted)
+        result = (await self._ask(*operation))["data"]["tweetResult"]["result"]
+        return article_in(result.get("tweet") or result)
 
     async def get(self, url: str) -> Any:
         """How twscrape fetches the scripts that hold the signing key."""
@@ -134,14 +163,25 @@ class Session:
         if response.status == 404:  # how X refuses a signature made with an old key
             self._notes.clear()
             response = await self._send(url, params)
+        elif _is_shed(response):
+            await asyncio.sleep(0.5)
+            response = await self._send(url, params)
         return _answer(response)
 
-    def _timeline(self, answer: Any) -> list[Tweet]:
+    def _timeline(self, answer: Any) -> list[XPost]:
         """The posts that a timeline shows, in order: no advertisements, and none only quoted."""
         known = self._utils.to_old_rep(answer)
         keys = dict.fromkeys(_shown(self._utils.get_by_path(answer, "instructions") or []))
         posts = (known["tweets"][key] for key in keys if key in known["tweets"])
-        return [self._twscrape.Tweet.parse(post, known) for post in posts]
+        return [
+            from_api(self._twscrape.Tweet.parse(post, known), known["tweets"]) for post in posts
+        ]
+
+
+def _is_shed(response: Response) -> bool:
+    """X was overloaded, and dropped the request."""
+    answer = decoded(response) if b"LoadShed" in response.body else None
+    return isinstance(answer, dict) and not any((answer.get("data") or {}).values())
 
 
 def _answer(response: Response) -> Any:
@@ -161,6 +201,8 @@ def _answer(response: Response) -> Any:
         raise status_error(response, Code.BLOCKED)
     if response.status in (401, 403) or codes & _REFUSED_LOGIN:
         raise status_error(response, Code.LOGIN_REQUIRED, said or "the login was refused", SIGN_IN)
+    if _is_shed(response):
+        raise status_error(response, Code.SERVER_ERROR, "X is overloaded.")
     if response.status >= 500:
         raise status_error(response)
     if response.status >= 300 or "data" not in answer:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from html import escape
 from typing import Any
 
 from advent_spiders.reading.dates import iso_day
-from advent_spiders.reading.html.posts import Post, counted, facts
+from advent_spiders.reading.html.posts import Post, as_list, counted, facts
 
 _LIKE = 2
 # A picture's file name and size, which show only under the mouse.
@@ -38,7 +37,7 @@ def _formula(match: re.Match[str]) -> str:
     return f'<{match[1]} data-tex="{match[2].replace(chr(34), "&quot;")}"></{match[1]}>'
 
 
-def as_list(topics: list[dict[str, Any]], root: str) -> Post:
+def as_topics(topics: list[dict[str, Any]], root: str) -> Post:
     """Each topic with its address, which is all that a list is read for."""
     lines = (
         facts(
@@ -49,4 +48,4 @@ def as_list(topics: list[dict[str, Any]], root: str) -> Post:
         )
         for topic in topics
     )
-    return Post(f"<ul>{''.join(f'<li>{escape(line)}</li>' for line in lines)}</ul>")
+    return Post(as_list(lines))

@@ -35,7 +35,7 @@ def _post(item: Item, fragment: str, note: str = "", body: str = "", level: int 
     return Post(text, heading, (f"{fragment}{item.get('id')}",), level, markdown=True)
 
 
-def opening(issue: Item) -> list[Post]:
+def opening(issue: Item, diff: str = "") -> list[Post]:
     """The state of an issue or pull request, and its first post."""
     state = "merged" if issue.get("merged_at") else issue["state"]
     if state != "open":
@@ -46,9 +46,12 @@ def opening(issue: Item) -> list[Post]:
     parts = [f"Issue #{issue['number']}", state, labels and f"labels: {labels}"]
     if "head" in issue:
         parts[0] = f"{'Draft pull' if issue.get('draft') else 'Pull'} request #{issue['number']}"
-        parts.append(f"{issue['head']['label']} into {issue['base']['ref']}")
+        parts.append(
+            f"{issue['head']['label'] or issue['head']['ref']} into {issue['base']['ref']}"
+        )
         if files := counted(issue.get("changed_files"), "file"):
             parts.append(f"+{issue.get('additions')} −{issue.get('deletions')} in {files}")
+            parts.append(diff and f"diff: {diff}")
     return [Post(as_html(facts(*parts))), _post(issue, "issue-")]
 
 

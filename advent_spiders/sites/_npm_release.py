@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 from typing import Any
 
+_KEPT = 64_000
+
 
 def pick(body: bytes, wanted: str) -> dict[str, Any] | None:
     """The manifest of a version or tag, with its `day` and the `latest` version."""
@@ -17,5 +19,8 @@ def pick(body: bytes, wanted: str) -> dict[str, Any] | None:
     if not (release := package["versions"].get(version)):
         return None
     latest = tags.get("latest")
-    readme = release.get("readme") or (package.get("readme") if version == latest else "")
-    return dict(release, day=times.get(version, "")[:10], latest=latest, readme=readme)
+    # The package's own is that of whichever version was published last.
+    is_last = all(times.get(other, "") <= times.get(version, "") for other in package["versions"])
+    readme = release.get("readme") or (is_last and package.get("readme")) or ""
+    cut = len(readme.encode("utf-8", "ignore")) >= _KEPT
+    return dict(release, day=times.get(version, "")[:10], latest=latest, readme=readme, cut=cut)

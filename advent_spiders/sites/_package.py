@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from html import escape
 from typing import Any
 
 from scrapy import Request
@@ -11,7 +10,7 @@ from scrapy.http import Response
 
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.html.posts import MARKDOWN, Post, as_html
+from advent_spiders.reading.html.posts import MARKDOWN, Post, as_html, as_list
 from advent_spiders.site_spider import SiteSpider
 
 
@@ -20,9 +19,9 @@ class PackageReader(SiteSpider):
 
     registry = ""
 
-    def request(self, url: str, **meta: Any) -> Request:
+    def request(self, url: str, accept: str = "application/json", **meta: Any) -> Request:
         meta |= {"plain": True, "logins": False}
-        return Request(url, headers={"Accept": "application/json"}, meta=meta)
+        return Request(url, headers={"Accept": accept}, meta=meta)
 
     def check(self, response: Response) -> None:
         if response.status == 404:
@@ -37,10 +36,8 @@ class PackageReader(SiteSpider):
         self, title: str, day: str, summary: str | None, stated: Mapping[str, object], readme: Post
     ) -> Document:
         """Links are facts here, so they stay even where the README's become text."""
-        lines = (
-            f"<li>{escape(f'{name}: {value}')}</li>" for name, value in stated.items() if value
-        )
-        posts = [Post(f"{as_html(summary or '')}<ul>{''.join(lines)}</ul>")]
+        lines = (f"{name}: {value}" for name, value in stated.items() if value)
+        posts = [Post(as_html(summary or "") + as_list(lines))]
         if readme.body.strip():
             posts.append(readme)
         document = Document("", MARKDOWN, title, date=day, site=self.registry)

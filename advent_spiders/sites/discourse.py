@@ -16,7 +16,7 @@ from advent_spiders.reading.document import Document
 from advent_spiders.reading.html.posts import MARKDOWN
 from advent_spiders.site_spider import SiteSpider, UseGenericReader
 from advent_spiders.sites import _embedded
-from advent_spiders.sites._discourse_text import as_list, as_post
+from advent_spiders.sites._discourse_text import as_post, as_topics
 
 _GENERATOR = re.compile(rb"<meta [^<>]{0,40}content=.Discourse \d|id=.data-discourse-setup")
 _MARKDOWN_TOPIC = re.compile(rb"\n\*\*Posts on this page:\*\* \d")
@@ -102,7 +102,7 @@ class DiscourseReader(SiteSpider):
         document = Document("", MARKDOWN, f"Topics at {urlsplit(root).hostname}")
         if more := listing.get("more_topics_url"):
             document.next_url = urljoin(root, more.replace(".json", ""))
-        return await self.compose(document, [as_list(listing["topics"], root)], root)
+        return await self.compose(document, [as_topics(listing["topics"], root)], root)
 
     async def _topic(self, root: str, key: str, topic: dict[str, Any]) -> Document:
         loaded = {post["id"]: post for post in topic["post_stream"]["posts"]}
@@ -116,10 +116,11 @@ class DiscourseReader(SiteSpider):
         if posts[0]["post_number"] == 1:
             document.author = posts[0].get("username") or ""
         if len(posts) < total:
-            self.call.warn(f"Only {len(posts)} of the topic's {total} posts are included.")
             if not stream or stream[-1] not in loaded:
                 after = posts[-1]["post_number"] + 1
                 document.next_url = f"{root}/t/{topic.get('slug') or '-'}/{key}/{after}"
+            how = "nextUrl goes on." if document.next_url else "Read the topic from its start."
+            self.cut(len(posts), total, "posts", how)
         # Posts without text only record that the topic was closed, pinned and the like.
         written = [as_post(post) for post in posts if post.get("cooked")]
         return await self.compose(document, written, f"{root}/t/{key}")

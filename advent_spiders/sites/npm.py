@@ -55,11 +55,12 @@ class NpmReader(PackageReader):
             "Repository": _field(release.get("repository"), "url").removeprefix("git+"),
             "Issues": _field(release.get("bugs"), "url"),
         }
-        # The registry keeps one README at most, and often none.
+        # The registry keeps the first 64K of one README at most, and often none.
         files = f"https://cdn.jsdelivr.net/npm/{name}@{version}/"
-        text = release.get("readme") or _NO_README
-        if text == _NO_README:
-            text = await self._readme(files)
+        text = (release.get("readme") or "").removeprefix(_NO_README)
+        if not text or release.get("cut"):
+            loss = "The README past its first 64K is missing" if text else "The README is missing"
+            text = await self._readme(files, loss) or text
         readme = Post(text, "README", ("readme",), markdown=True, base_url=files)
         self.via = "npm-api"
         return await self.write(
@@ -81,14 +82,15 @@ class NpmReader(PackageReader):
             raise self.unknown()
         return release
 
-    async def _readme(self, files: str) -> str:
-        async with self.optional("The README is missing"):
+    async def _readme(self, files: str, loss: str) -> str:
+        self.call.warn("jsDelivr, a third party, was asked for the README.")
+        async with self.optional(loss):
             for name in ("README.md", "readme.md", "Readme.md"):
                 response = await self.download(self.request(files + name))
                 if response.status != 404:
                     self.check(response)
                     return html_to_unicode(None, response.body)[1]
-            self.call.warn("No README was found in this release.")
+            self.call.warn(f"{loss}: no such file was found in this release.")
         return ""
 
 

@@ -11,7 +11,7 @@ from advent_spiders.sites._package import PackageReader
 
 
 class PypiReader(PackageReader):
-    """A PyPI release: version, date, Python requirement, yanks, advisories, links and README."""
+    """A PyPI release: date, Python requirement, status, yanks, advisories, links and README."""
 
     name = "read_pypi"
     registry = "PyPI"
@@ -21,7 +21,7 @@ class PypiReader(PackageReader):
         re.I | re.A,
     )
     examples = ("pypi:scrapy", "pypi:Django==5.0", "https://pypi.org/project/zope.interface/6.0/")
-    checked_against = "PyPI's documentation of its JSON API"
+    checked_against = "PyPI's documentation of its JSON and Simple APIs"
 
     async def read(self, match: re.Match[str]) -> Document:
         path = "/".join(filter(None, (match["name"], match["version"])))
@@ -34,6 +34,7 @@ class PypiReader(PackageReader):
         stated = {
             "Version" if match["version"] else "Latest version": info["version"],
             "Released": day,
+            "Status": await self._status(match["name"]),
             "Requires Python": info.get("requires_python"),
             "Yanked": info.get("yanked") and (info.get("yanked_reason") or "yes"),
             "Deprecated": inactive and "its authors mark it inactive",
@@ -51,6 +52,18 @@ class PypiReader(PackageReader):
         self.via = "pypi-api"
         title = f"{info['name']} {info['version']}"
         return await self.write(title, day, info.get("summary"), stated, readme)
+
+    async def _status(self, name: str) -> str:
+        """`archived` and the like, which only the Simple API tells."""
+        url = f"https://pypi.org/simple/{re.sub('[-_.]+', '-', name).lower()}/"
+        async with self.optional("Whether the project is archived is not known", share=0.5):
+            project = await self.fetch_json(
+                self.request(url, "application/vnd.pypi.simple.v1+json")
+            )
+            marker = project.get("project-status") or {}
+            if marker.get("status", "active") != "active":
+                return facts(marker["status"], marker.get("reason"))
+        return ""
 
 
 def _license(info: dict[str, Any]) -> str:

@@ -115,8 +115,8 @@ class StackExchangeReader(SiteSpider):
 
     async def _write(self, question: Item, url: str) -> Document:
         answers = sorted(question["answers"], key=lambda answer: not answer.get("is_accepted"))
-        if len(answers) < (total := question.get("answer_count", 0)):
-            self.call.warn(f"Only {len(answers)} of {total} answers are included.")
+        how = "nextUrl goes on." if question.get("next_url") else "Try again later."
+        self.cut(len(answers), question.get("answer_count", 0), "answers", how)
         if question.get("folded"):
             self.call.warn("Comments that the page folds away are missing.")
         tags, closed = ", ".join(question.get("tags", ())), question.get("closed_reason")

@@ -3,51 +3,71 @@
 from __future__ import annotations
 
 import re
-from html import escape
-from typing import TYPE_CHECKING
+from typing import Any
+
+from scrapy.http import Response
 
 from advent_spiders.errors import AdventError, Code
+from advent_spiders.network.statuses import status_error
 from advent_spiders.reading.document import Document
 from advent_spiders.reading.html.posts import MARKDOWN, Post, as_html, counted, facts
-from advent_spiders.services.x_access import counts_of, obstacle, text_of, title_of
-from advent_spiders.services.x_session import Session
-from advent_spiders.site_spider import SiteSpider, UseGenericReader
-
-if TYPE_CHECKING:
-    from twscrape.models import Tweet
+from advent_spiders.services.requests import get
+from advent_spiders.services.x_post import XPost, from_fxtwitter, from_syndication
+from advent_spiders.services.x_session import SIGN_IN, Session, obstacle
+from advent_spiders.site_spider import UseGenericReader
+from advent_spiders.sites._forum import ForumReader
 
 _POSTS = 10
+_PAGES = 4
 _NOT_USERS = (
     "about|compose|download|explore|home|i|jobs|login|logout|messages|notifications|privacy"
     "|search|settings|share|signup|tos"
 )
 
 
-class XReader(SiteSpider):
-    """A profile with ten recent posts, or a post with its thread and ten replies."""
+class XReader(ForumReader):
+    """A post or article with its thread and replies. With a login, also a profile."""
 
     name = "read_x"
     signs_in = True
     pattern = re.compile(
         r"https?://(?:(?:www|mobile)\.)?(?:x|twitter)\.com/"
-        r"(?:(?:\w{1,15}|i/web)/status(?:es)?/(?P<post>\d{1,20})(?:[/?#]|$)"
+        r"(?:(?:(?:\w{1,15}|i/web)/status(?:es)?|(?!i/)\w{1,15}/article)/(?P<post>\d{1,20})(?:[/?#]|$)"
         rf"|(?!(?:{_NOT_USERS})\b)@?(?P<user>\w{{1,15}})/?(?:[?#]|$))",
         re.I | re.A,
     )
-    examples = ("https://x.com/XDevelopers", "https://twitter.com/jack/status/20?s=20")
+    examples = (
+        "https://twitter.com/jack/status/20?s=20",
+        "https://x.com/XDevelopers",
+        "https://x.com/onfireweb3/article/2126092652013654240",
+    )
     falls_back = False
-    checked_against = "three recorded API replies (2026); the requests are twscrape 0.20's"
+    spares = ("fxtwitter",)
+    checked_against = (
+        "three recorded API replies, and excerpts of the syndication's and FxTwitter's (2026); the "
+        "requests are twscrape 0.20's; an article's body by login, other clients' source"
+    )
+
+    key = 0
 
     async def read(self, match: re.Match[str]) -> Document:
-        if error := obstacle(self.process):
-            raise UseGenericReader(f"{error.message} {error.hint}")
-        session = await Session.open(self)
-        self.via = "x-api"
-        if match["post"]:
-            return await self._post(session, int(match["post"]))
-        return await self._profile(session, match["user"])
+        error = obstacle(self.process)
+        if match["user"]:
+            if error:
+                raise UseGenericReader(f"{error.message} {error.hint}")
+            return await self._profile(await Session.open(self), match["user"])
+        self.key = int(match["post"])
+        sources = {} if error else {"x-api": self._signed_in}
+        sources |= {"x-syndication": self._syndicated, "fxtwitter": self._from_fxtwitter}
+        return await self._write(await self.first_of(sources))
+
+    def check(self, response: Response) -> None:
+        if response.status == 401:
+            raise status_error(response, Code.LOGIN_REQUIRED, "the post is protected.", SIGN_IN)
+        super().check(response)
 
     async def _profile(self, session: Session, name: str) -> Document:
+        self.via = "x-api"
         if not (user := await session.user(name)):
             raise AdventError(Code.NOT_FOUND, f"X has no account @{name}, or has suspended it.")
         counts = facts(
@@ -62,39 +82,120 @@ class XReader(SiteSpider):
         posts = [Post(as_html(user.rawDescription) + as_html(counts))]
         async with self.optional("The recent posts are missing"):
             recent = (await session.posts_by(user.id))[:_POSTS]
-            posts += (_as_post(post, "pinned" * (post.id in user.pinnedIds)) for post in recent)
+            posts += (_as_post(post, "pinned" * (post.key in user.pinnedIds)) for post in recent)
         title = f"{user.displayname} (@{user.username})"
         return await self.compose(Document("", MARKDOWN, title, site="X"), posts, user.url)
 
-    async def _post(self, session: Session, key: int) -> Document:
-        shown = await session.conversation(key)
-        place = next((index for index, post in enumerate(shown) if post.id == key), None)
-        if place is None:
-            raise AdventError(Code.NOT_FOUND, "X has no such post: it is deleted or protected.")
-        post, end = shown[place], place + 1
-        # The author's own thread is part of the post, and is not counted among the replies.
-        while end < len(shown) and shown[end].user.id == post.user.id:
-            end += 1
-        replies = shown[end:][:_POSTS]
-        if max(post.replyCount, len(shown) - end) > _POSTS:
-            self.call.warn(f"Only the first {len(replies)} replies are included.")
-        posts = [
-            *(_as_post(earlier, "earlier in the thread") for earlier in shown[:place]),
-            *map(_as_post, shown[place:end]),
-            *(_as_post(reply, "reply") for reply in replies),
+    async def _signed_in(self) -> list[XPost]:
+        session = await Session.open(self)
+        shown = await session.conversation(self.key)
+        if not (post := next((post for post in shown if post.key == self.key), None)):
+            raise _gone("it is deleted or protected.")
+        if not post.is_whole:
+            async with self.optional("The article's body is missing"):
+                post.article = await session.article(self.key) or post.article
+        return shown
+
+    async def _syndicated(self) -> list[XPost]:
+        """What X gives to pages that embed a post."""
+        params = {"id": self.key, "lang": "en", "token": "a"}
+        url, meta = (
+            "https://cdn.syndication.twimg.com/tweet-result",
+            {"plain": True, "logins": False},
+        )
+        try:
+            tweet = await self.fetch_json(get(url, params, meta=meta))
+        except AdventError as error:
+            raise (
+                _gone("it is deleted, or the address is wrong.") if error.status == 404 else error
+            ) from None
+        if tweet == {} or tweet["__typename"] == "TweetTombstone":
+            if said := (tweet.get("tombstone") or {}).get("text", {}).get("text"):
+                raise _gone(said.removesuffix(" Learn more"))
+            # It withholds some live posts too.
+            raise AdventError(Code.NOT_FOUND, "X does not show this post without a login.", SIGN_IN)
+        shown = [from_syndication(one) for one in (tweet.get("parent"), tweet) if one]
+        parts = shown + [one.quoted for one in shown if one.quoted]
+        # Only its replies show whether a post goes on as a thread.
+        if shown[0].parent or shown[-1].replies or not all(one.is_whole for one in parts):
+            async with self.optional("X's own copy was not completed"):
+                shown, self.via = await self._from_fxtwitter(*shown), "x-syndication+fxtwitter"
+        return shown
+
+    async def _from_fxtwitter(self, *known: XPost) -> list[XPost]:
+        chain: dict[int, XPost] = {}
+        replies: dict[int, XPost] = {}
+
+        async def load(what: str, key: int, cursor: str | None = None) -> tuple[bool, Any]:
+            """Whether it brought anything new, and the cursor for more if there is one."""
+            request = get(f"https://api.fxtwitter.com/2/{what}/{key}", {"cursor": cursor})
+            answer = await self.ask_third_party("FxTwitter", request)
+            before = len(chain) + len(replies)
+            for posts, statuses in (
+                (chain, [answer["status"], *(answer.get("thread") or ())]),
+                (replies, answer.get("replies") or ()),
+            ):
+                for post in map(from_fxtwitter, statuses):
+                    if post.key:
+                        posts.setdefault(post.key, post)
+            return len(chain) + len(replies) > before, (answer.get("cursor") or {}).get("bottom")
+
+        try:
+            _, cursor = await load("conversation", self.key)
+        except AdventError as error:
+            if error.code not in (Code.NOT_FOUND, Code.SERVER_ERROR):
+                raise
+            # It now and then misses a live post's conversation.
+            _, cursor = await load("status", self.key)
+        post = chain[self.key]
+        for one in known:
+            chain.setdefault(one.key, one)
+        async with self.optional("The author's thread may go on"):
+            last = post
+            # A long thread comes in parts.
+            for _ in range(_PAGES):
+                if not last.replies or not (await load("thread", last.key))[0]:
+                    break
+                last = chain[max(chain)]
+        async with self.optional(""):
+            for _ in range(_PAGES):
+                if (
+                    not cursor
+                    or sum(one.parent == post.key for one in replies.values()) >= post.replies
+                ):
+                    break
+                grew, cursor = await load("conversation", self.key, cursor)
+                cursor = grew and cursor
+        return [chain[key] for key in sorted(chain)] + [
+            replies[k] for k in replies if k not in chain
         ]
-        day = post.date.date().isoformat()
-        document = Document("", MARKDOWN, title_of(post), f"@{post.user.username}", day, "X")
+
+    async def _write(self, shown: list[XPost]) -> Document:
+        known = {post.key: post for post in shown}
+        post, posts = known[self.key], []
+        last = post
+        for one in shown:
+            note = "earlier in the thread" if one.key < post.key else ""
+            if (one.parent, one.author) == (last.key, post.author):
+                last = one  # the author's own thread is part of the post
+            elif one.key > post.key:
+                note = f"reply to @{known[one.parent].author}" if one.parent in known else "reply"
+            posts.append(_as_post(one, note))
+        if not post.is_whole:
+            self.call.warn(f"This is only the start of a long post or article. {SIGN_IN}")
+        if parent := shown[0].parent:
+            self.call.warn(f"The thread starts earlier: read https://x.com/i/web/status/{parent}.")
+        how = f"With a login to x.com, search for conversation_id:{post.key} with engines: x."
+        self.cut(sum(one.parent == post.key for one in shown), post.replies, "replies", how)
+        document = Document("", MARKDOWN, post.title, f"@{post.author}", post.day, "X")
         return await self.compose(document, posts, post.url)
 
 
-def _as_post(post: Tweet, note: str = "") -> Post:
-    body = as_html(text_of(post))
-    if quoted := post.quotedTweet:
-        body += f"<blockquote>{as_html(f'@{quoted.user.username}: {text_of(quoted)}')}</blockquote>"
-    body += "".join(f'<img alt="photo" src="{escape(photo.url)}">' for photo in post.media.photos)
-    choices = getattr(post.card, "options", ())
-    body += as_html(facts(*(f"{choice.label}: {choice.votesCount} votes" for choice in choices)))
-    moving = counted(len(post.media.videos) + len(post.media.animated), "video")
-    body += as_html(facts(moving and f"{moving}, not shown", counts_of(post), post.url))
-    return Post(body, facts(f"@{post.user.username}", post.date.date(), note))
+def _gone(why: str) -> AdventError:
+    hint = "Check the address, or try archive: true. A protected post needs a login to x.com."
+    message = f"X does not show this post: {why}"
+    return AdventError(Code.NOT_FOUND, message, hint, details={"reason": "unavailable"})
+
+
+def _as_post(post: XPost, note: str = "") -> Post:
+    return Post(post.html(), facts(f"@{post.author}", post.day, note))

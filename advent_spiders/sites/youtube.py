@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 from typing import Any
 
 from scrapy import Request
@@ -17,9 +18,20 @@ from advent_spiders.sites._subtitles import SRT, in_language, no_subtitles, srt
 from advent_spiders.verdict import Kind, Verdict
 
 _PLAYER = "https://www.youtube.com/youtubei/v1/player?prettyPrint=false"
-# The web client needs a token that only a browser can make; the Android one does not.
-_VERSION = "20.10.38"
-_APP = {"User-Agent": f"com.google.android.youtube/{_VERSION} (Linux; U; Android 14) gzip"}
+# The web client needs a token that only a browser can make; the apps do not.
+_APPS = {
+    "youtube-api": (
+        {"clientName": "ANDROID", "clientVersion": "20.10.38"},
+        "3",
+        "com.google.android.youtube/20.10.38 (Linux; U; Android 14) gzip",
+    ),
+    "youtube-ios-api": (
+        {"clientName": "IOS", "clientVersion": "21.26.4", "deviceMake": "Apple"}
+        | {"deviceModel": "iPhone16,2", "osName": "iPhone", "osVersion": "18.3.2.22D82"},
+        "5",
+        "com.google.ios.youtube/21.26.4 (iPhone16,2; U; CPU iOS 18_3_2 like Mac OS X;)",
+    ),
+}
 _AS_APP = {"plain": True, "logins": False}
 _KEY = re.compile(rb'"INNERTUBE_API_KEY":\s*"([\w-]+)"')
 _BOT_CHECK = re.compile(rb'"reason":\s*"[^"]{0,80}not a bot')
@@ -45,30 +57,38 @@ class YouTubeReader(SiteSpider):
         "https://www.youtube-nocookie.com/embed/GJLlxj_dtq8",
     )
     falls_back = False
+    spares = ("youtube-ios-api",)
     checked_against = (
-        "six recorded player replies (2025) and a subtitle track (2023); the requests, other "
-        "clients' source"
+        "six recorded player replies (2025) and a subtitle track (2023); the Android and iOS "
+        "requests, other clients' source (2026)"
     )
 
     async def read(self, match: re.Match[str]) -> Document:
-        player = await self._player(match["id"])
+        found = await self.first_of(dict.fromkeys(_APPS, partial(self._subtitles, match["id"])))
+        if isinstance(found, AdventError):
+            raise found
+        return found
+
+    async def _subtitles(self, key: str) -> Document | AdventError:
+        """A lack of subtitles is returned, since no other app would do better."""
+        player = await self._player(key)
         _check_playable(player["playabilityStatus"])
         video = player.get("videoDetails") or {}
-        if video.get("videoId", match["id"]) != match["id"]:
+        if video.get("videoId", key) != key:
             # It sends a video about updating the app to a client that it distrusts.
-            self.call.warn(f"YouTube sent another video than the one asked for. {_OTHER_ADDRESS}")
-        title = video.get("title") or match["id"]
+            message = "YouTube sent another video than the one asked for."
+            raise AdventError(Code.BLOCKED, message, _OTHER_ADDRESS)
+        title = video.get("title") or key
         captions = player.get("captions", {}).get("playerCaptionsTracklistRenderer", {})
         if not (tracks := captions.get("captionTracks")):
-            raise no_subtitles(title, video.get("shortDescription", ""))
+            return no_subtitles(title, video.get("shortDescription", ""))
         codes = [str(track.get("languageCode", "")) for track in tracks]
         fitting = (tracks[n] for n in in_language(codes, self.page.language, self.call.warn))
         track = min(fitting, key=lambda track: (_automatic(track), not _english(track)))
         if not (text := srt(await self._cues(track["baseUrl"]))):
-            raise no_subtitles(title, video.get("shortDescription", ""))
+            return no_subtitles(title, video.get("shortDescription", ""))
         if _automatic(track):
             self.call.warn("These subtitles are automatic, so some words may be misheard.")
-        self.via = "youtube-api"
         document = Document(text, SRT, title, video.get("author", ""), site="YouTube")
         document.language, document.languages = codes[tracks.index(track)], sorted(set(codes))
         return document
@@ -82,9 +102,10 @@ class YouTubeReader(SiteSpider):
         return super().judge(response)
 
     async def _player(self, video: str) -> Any:
-        client = {"clientName": "ANDROID", "clientVersion": _VERSION, "hl": "en", "gl": "US"}
-        body = {"context": {"client": client}, "videoId": video}
-        headers = _APP | {"X-YouTube-Client-Name": "3", "X-YouTube-Client-Version": _VERSION}
+        client, number, agent = _APPS[self.via]
+        body = {"context": {"client": client | {"hl": "en", "gl": "US"}}, "videoId": video}
+        headers = {"User-Agent": agent, "X-YouTube-Client-Name": number}
+        headers["X-YouTube-Client-Version"] = client["clientVersion"]
         try:
             return await self.fetch_json(post_json(_PLAYER, body, headers, meta=_AS_APP))
         except AdventError as error:
@@ -98,7 +119,8 @@ class YouTubeReader(SiteSpider):
         return await self.fetch_json(post_json(keyed, body, headers, meta=_AS_APP))
 
     async def _cues(self, url: str) -> list[tuple[float, float, str]]:
-        request = Request(add_or_replace_parameter(url, "fmt", "json3"), headers=_APP, meta=_AS_APP)
+        url = add_or_replace_parameter(url, "fmt", "json3")
+        request = Request(url, headers={"User-Agent": _APPS[self.via][2]}, meta=_AS_APP)
         try:
             track = await self.fetch_json(request)
         except AdventError as error:

@@ -162,9 +162,10 @@ class ZhihuReader(SiteSpider):
         document = Document("", MARKDOWN, title, date=_day(entity), site="知乎")
         if kind == "questions":
             shown = [answer for answer in answers if answer.get("content")][:_TOP_ANSWERS]
-            total = entity.get("answer_count") or 0
-            if len(shown) < total:
-                self.call.warn(f"Only the top {len(shown)} of {total} answers are included.")
+            how = (
+                "These are the top ones; another is read by its own address, which a search finds."
+            )
+            self.cut(len(shown), entity.get("answer_count") or 0, "answers", how)
             posts = [Post(_with_notes(entity.get("detail") or "")), *map(self._answer, shown)]
         else:
             document.author = _author(entity)

@@ -68,8 +68,11 @@ class Prober:
         return list(probes)
 
     async def readers(self) -> list[Probe]:
-        names = catalog.readers()
-        return list(await asyncio.gather(*(self._run(n, "reader", self._reader) for n in names)))
+        probes = []
+        for name, reader in catalog.readers().items():
+            probes.append(self._run(name, "reader", partial(self._reader, reader)))
+            probes += (self._run(n, "spare", partial(self._reader, reader)) for n in reader.spares)
+        return list(await asyncio.gather(*probes))
 
     async def papers(self) -> list[Probe]:
         """Citations and BibTeX, which an engine's or a reader's own probe does not reach."""
@@ -125,28 +128,34 @@ class Prober:
             raise answer.error
         return Probe(verdict="empty", detail=f"It found nothing for {query.text!r}.", hint=_REPORT)
 
-    async def _reader(self, name: str, call: Call) -> Probe:
-        reader: type[SiteSpider] = catalog.readers()[name]
+    async def _reader(self, reader: type[SiteSpider], name: str, call: Call) -> Probe:
+        """`name` is the reader's, or that of one of its spare sources."""
         if not reader.examples:
             return Probe(verdict=SKIPPED, detail="It lists no example address.")
         url = reader.examples[0]
         domain = registered_domain(host_of(url))
-        if domain in KEY_COOKIES and not self._process.cookies.covering(host_of(url)):
+        needs_login = domain in KEY_COOKIES and not reader.spares
+        if needs_login and not self._process.cookies.covering(host_of(url)):
             return Probe(
                 verdict=SKIPPED,
                 detail=f"It needs a login to {domain}.",
                 hint=f"Store one with: advent cookies set {domain}",
             )
-        return await self._page(url, name, call)
+        return await self._page(url, name, call, spares=reader.spares)
 
-    async def _page(self, url: str, _: str, call: Call, format: str = "article") -> Probe:
+    async def _page(
+        self, url: str, name: str, call: Call, format: str = "article", spares: tuple[str, ...] = ()
+    ) -> Probe:
         # Only a request marked as a page goes on to Firecrawl, which costs a credit.
-        meta = {} if self._paid else {"page": False}
+        meta: dict[str, object] = {} if self._paid else {"page": False}
+        if name in spares:
+            meta["spare"] = name
         request = PageRequest(url, format=format, use_cache=False, meta=meta)
         page = await (await self._host.spider(PageSpider, call)).read(request, call)
         if isinstance(page, Failure):
             raise page.error
-        if page.fell_back:
-            return Probe(verdict="fell_back", detail=page.fell_back, hint=_REPORT)
+        if page.fell_back or page.snapshot.via in set(spares) - {name}:
+            detail = page.fell_back or " ".join(call.warnings)
+            return Probe(verdict="fell_back", detail=detail, hint=_REPORT)
         read = f"{len(page.snapshot.text):,} characters by {page.snapshot.via}."
         return Probe(verdict=OK, detail=" ".join([read, *call.warnings]))

@@ -137,6 +137,23 @@ def test_live_gives_every_reader_a_verdict_and_spends_nothing(start, web):
     assert all(probe.hint and probe.ms is not None for probe in report.live if probe.failed)
 
 
+def test_live_probes_each_spare_source_by_itself(start, web):
+    story = {"id": 8863, "parent_id": None, "title": "Tea", "created_at": "2026-01-02"}
+    web.route("hn.algolia.com/api/v1/items/*", story | {"children": []})
+    post = {"id_str": "20", "created_at": "2006-03-21", "user": {"screen_name": "jack"}}
+    web.route("cdn.syndication.twimg.com/*", post | {"__typename": "Tweet", "text": "Tea"})
+    web.route("api.fxtwitter.com/*", Reply("", 429))
+    verdicts = {(p.kind, p.name): p.verdict for p in doctor(start(), live=True).live}
+    assert (verdicts["reader", "hackernews"], verdicts["spare", "hn-algolia"]) == (
+        "fell_back",
+        "ok",
+    )
+    assert (verdicts["reader", "x"], verdicts["spare", "fxtwitter"]) == ("ok", "rate_limited")
+    spares = {name for kind, name in verdicts if kind == "spare"}
+    assert spares >= {"arctic-shift", "v2ex-api", "youtube-ios-api"}
+    assert verdicts.keys() >= {("engine", "reddit"), ("engine", "v2ex")}
+
+
 def test_saved_responses_hold_no_credential(start, env, web, tmp_path):
     settings = dict.fromkeys(("TAVILY_API_KEY", "IEEE_API_KEY"), KEY)
     settings["ALLOWED_SEARCH_ENGINES"] = "bing,duckduckgo,tavily,ieee"

@@ -8,6 +8,7 @@ from html import escape
 from typing import NamedTuple
 from urllib.parse import quote
 
+from tests.support import reddit
 from tests.support.web import Reply
 
 KEY = "k3y-0123456789abcdefghij"
@@ -272,6 +273,12 @@ def context7(rows):
     return {"results": [{"id": "/leaf/tea"}], "codeSnippets": [], "infoSnippets": found}
 
 
+def v2ex(rows):
+    stated = {"created": "2026-01-02T10:00:00"}
+    topics = ({"id": n, "title": row.title, "content": row.text} for n, row in enumerate(rows, 1))
+    return {"hits": [{"_source": topic | stated} for topic in topics]}
+
+
 def listing(path, url="url", title="title", text="content", **envelope):
     """A JSON answer with the rows at a dotted `path`; null when there are none."""
 
@@ -370,6 +377,8 @@ SAMPLES = {
     "parallel+api": keyed(
         "PARALLEL_API_KEY", "api.parallel.ai/v1/search", listing("results", text="excerpts")
     ),
+    "reddit": Sample("www.reddit.com/svc/shreddit/search/", reddit.results, own_urls=True),
+    "v2ex": Sample("www.sov2ex.com/api/search", v2ex, own_urls=True),
     "searxng": Sample(
         "searx.example.net/search",
         listing("results"),

@@ -52,7 +52,14 @@ def test_an_example_has_one_reader_and_its_look_alikes_none(name, example):
     "address",
     [
         "https://github.com/topics/python",
-        "https://github.com/scrapy/scrapy/pull/1/files",
+        "https://github.com/scrapy/scrapy/pull/1.diff",
+        "https://github.com/scrapy/scrapy/compare/1.0...2.0.diff",
+        "https://github.com/scrapy/scrapy/compare/1.0..2.0",
+        "https://github.com/scrapy/scrapy/releases/download/1.0/a.zip",
+        "https://github.com/scrapy/scrapy/releases/tag/../../../../user",
+        "https://www.reddit.com/r/Python/wiki/index",
+        "https://news.ycombinator.com/user?id=1",
+        "https://x.com/i/article/1",
         "https://github.com/scrapy/../issues/1",
         "https://www.youtube.com/playlist?list=PL0123456789",
         "https://www.youtube.com/embed/videoseries?list=PL0",
@@ -84,7 +91,7 @@ def test_garbage_from_an_api_falls_back_to_the_page(web, advent, name, garbage):
 
 
 @pytest.mark.parametrize(
-    "name", ["read_arxiv", "read_csdn", "read_stackexchange", "read_wechat", "read_x", "read_zhihu"]
+    "name", ["read_arxiv", "read_csdn", "read_stackexchange", "read_wechat", "read_zhihu"]
 )
 def test_an_unknown_layout_is_read_as_any_page(web, advent, name):
     web.route("*", PAGE)

@@ -70,7 +70,7 @@ def test_lost_posts_are_told_with_where_to_go_on(web, advent):
     web.route("linux.do/t/57/posts.json", Reply({"errors": ["slow down"]}, 429))
     page = advent.get_page("https://linux.do/t/topic/57")
     assert "429" in warned(page)
-    assert "20 of the topic's 30" in warned(page)
+    assert "10 of 30 posts are missing. nextUrl" in warned(page)
     assert page["nextUrl"] == "https://linux.do/t/oolong/57/21"
 
 

@@ -72,6 +72,10 @@ def test_a_lost_page_of_comments_is_told(web, advent):
     assert "## u2" in page["content"]
     assert "Some comments are missing" in warned(page)
     assert "GITHUB_TOKEN" in warned(page)
+    web.route(f"{API}/issues/5", ISSUE | {"comments": 9})
+    assert "8 of 9 comments are missing" in warned(
+        advent.get_page(f"{SITE}/issues/5", useCache=False)
+    )
 
 
 def test_the_token_goes_to_github_alone(web, start):
@@ -128,13 +132,16 @@ def test_a_private_file_takes_the_token(web, start):
     assert start(GITHUB_TOKEN=TOKEN).get_page(f"{SITE}/blob/main/a.py")["content"] == "secret = 1"
 
 
-@pytest.mark.parametrize(("path", "query"), [("", {}), (".git", {}), ("/tree/v2", {"ref": "v2"})])
-def test_a_repository_is_its_readme(web, advent, path, query):
+@pytest.mark.parametrize("path", ["", ".git"])
+def test_a_repository_has_its_readme_with_or_without_its_files(web, advent, path):
     content = base64.encodebytes("# 茶壶\n\nSee the [guide](docs/use.md).".encode()).decode()
     web.route(f"{API}/readme", {"content": content, "html_url": f"{SITE}/blob/main/README.md"})
     page = advent.get_page(SITE + path, includeLinks=True)
     assert page["content"] == f"# 茶壶\n\nSee the [guide]({SITE}/blob/main/docs/use.md)."
-    assert web.seen[0].query == query
+    web.route(f"{API}/git/trees/HEAD", {"tree": [{"path": "docs", "type": "tree"}]})
+    content = advent.get_page(SITE + path, useCache=False)["content"]
+    assert content.startswith("# tea/pot\n\n```\ndocs/") and f"{SITE}/tree/HEAD" in content
+    assert content.endswith("## README\n\n### 茶壶\n\nSee the guide.")
 
 
 @pytest.mark.parametrize("path", ["", "/blob/main/docs"])

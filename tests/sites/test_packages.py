@@ -1,6 +1,6 @@
 import pytest
 
-from tests.sites.recorded import warned
+from tests.sites.recorded import warned, whole
 from tests.support.web import Reply
 
 PYPI = {
@@ -25,7 +25,7 @@ PYPI = {
 }
 NPM = {
     "dist-tags": {"latest": "2.0.0", "next": "3.0.0-rc"},
-    "time": {"2.0.0": "2026-03-01T10:00:00Z", "3.0.0-rc": "2026-04-01T10:00:00Z"},
+    "time": {"2.0.0": "2026-03-01T10:00:00Z", "3.0.0-rc": "2026-02-01T10:00:00Z"},
     "readme": "Pour slowly.",
     "versions": {
         "2.0.0": {
@@ -38,6 +38,7 @@ NPM = {
         "3.0.0-rc": {"version": "3.0.0-rc", "repository": "tea/pot", "engines": ["node >=22"]},
     },
 }
+LATER = NPM | {"time": NPM["time"] | {"3.0.0-rc": "2026-04-01T10:00:00Z"}}
 CRATE = {
     "crate": {"name": "tea_pot", "default_version": "1.2.0", "description": "Brews."},
     "versions": [{"num": "1.2.0", "created_at": "2026-03-01T10:00:00Z", "rust_version": "1.80"}],
@@ -60,6 +61,23 @@ def test_pypi(web, advent, asked):
     assert (page["url"], page["date"]) == ("https://pypi.org/project/teapot/", "2026-03-01")
 
 
+@pytest.mark.parametrize(
+    ("marker", "line"),
+    [
+        ({"status": "archived", "reason": "Use kettle"}, "- Status: archived · Use kettle"),
+        ({"status": "active"}, ""),
+    ],
+)
+def test_an_archived_project_says_so(web, advent, marker, line):
+    web.route("pypi.org/pypi/Tea_pot/json", PYPI)
+    assert "archived is not known" in warned(advent.get_page("pypi:Tea_pot"))
+    web.route("pypi.org/simple/tea-pot/", {"project-status": marker, "files": []})
+    page = advent.get_page("pypi:Tea_pot", useCache=False)
+    assert line in page["content"] and ("Status" in page["content"]) == bool(line)
+    assert web.seen[-1].headers["Accept"] == "application/vnd.pypi.simple.v1+json"
+    assert not warned(page)
+
+
 def test_a_pypi_version_is_not_called_the_latest(web, advent):
     web.route("pypi.org/pypi/teapot/2.0/json", PYPI)
     assert "\n- Version: 2.0\n" in advent.get_page("pypi:teapot==2.0")["content"]
@@ -80,7 +98,7 @@ def test_an_npm_tag_gets_its_own_readme(web, advent):
     web.route("registry.npmjs.org/pot", NPM)
     web.route("cdn.jsdelivr.net/npm/pot@3.0.0-rc/readme.md", "Pour quickly.")
     content = advent.get_page("npm:pot@next")["content"]
-    assert "- Version: 3.0.0-rc\n- Latest version: 2.0.0\n- Released: 2026-04-01" in content
+    assert "- Version: 3.0.0-rc\n- Latest version: 2.0.0\n- Released: 2026-02-01" in content
     assert content.endswith("Pour quickly.")
     assert advent.get_page("npm:pot@9.9.9")["code"] == "not_found"
 
@@ -91,7 +109,25 @@ def test_an_npm_history_past_the_size_limit(web, start):
     page = start(ADVENT_MAX_PAGE_MB="0.01").get_page("npm:pot")
     assert page["title"] == "pot 2.0.0"
     assert "release date is missing" in warned(page)
-    assert "No README" in warned(page)
+    assert "The README is missing" in warned(page)
+
+
+def test_an_npm_readme_that_the_registry_cut_is_fetched_whole(web, advent):
+    text = "Pour slowly.\n\n" * 5000 + "The end."
+    web.route("registry.npmjs.org/pot", NPM | {"readme": text[:65_536]})
+    page = advent.get_page("npm:pot")
+    assert "Pour slowly." in page["content"] and "past its first 64K is missing" in warned(page)
+    web.route("cdn.jsdelivr.net/npm/pot@2.0.0/README.md", text)
+    page = whole(advent, "npm:pot", useCache=False)
+    assert page["content"].endswith("The end.")
+    assert page["warnings"] == ["jsDelivr, a third party, was asked for the README."]
+
+
+def test_the_readme_of_a_later_release_is_not_given_for_the_latest(web, advent):
+    web.route("registry.npmjs.org/pot", LATER | {"readme": "Pour quickly."})
+    web.route("cdn.jsdelivr.net/npm/pot@2.0.0/README.md", "Pour slowly.")
+    assert advent.get_page("npm:pot")["content"].endswith("Pour slowly.")
+    assert advent.get_page("npm:pot@next")["content"].endswith("Pour quickly.")
 
 
 @pytest.mark.parametrize("asked", ["crates:tea-pot", "https://crates.io/crates/tea-pot"])

@@ -62,7 +62,7 @@ def test_a_spent_quota_rests_the_api_and_the_page_is_read(web, advent):
         assert page["content"] == (
             "# Tea & milk?\n\n## Question · score 0\n\nWhich first?\n\n## Answer · score 2\n\nMilk."
         )
-    assert "1 of 31 answers" in warned(page)
+    assert "30 of 31 answers are missing. nextUrl" in warned(page)
     assert "folds away" in warned(page)
     assert page["nextUrl"] == f"{URL}?page=2"
     assert len(web.visits(f"{API}/*")) == 1

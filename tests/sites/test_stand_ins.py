@@ -58,14 +58,11 @@ def test_a_wiki_s_missing_withheld_and_redirected_pages(web, advent):
 
 
 def test_another_video_is_flagged(web, advent):
-    player = {"playabilityStatus": {"status": "OK"}, "videoDetails": {"videoId": "b" * 11}}
-    web.route("www.youtube.com/youtubei/v1/player", player)
     web.route(
         "api.bilibili.com/x/web-interface/wbi/view", {"code": 0, "data": {"title": "茶", "cid": 1}}
     )
     web.route("api.bilibili.com/x/player/wbi/v2", {"code": 0, "data": {"cid": 2}})
-    for url in (f"youtu.be/{'a' * 11}", "www.bilibili.com/video/av1"):
-        assert "another video" in warned(advent.get_page(url))
+    assert "another video" in warned(advent.get_page("www.bilibili.com/video/av1"))
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,17 @@ def entry(key, text, by="tea", prefix="", **more):
     return {"entryId": f"{prefix}tweet-{key}", "content": {"tweet_results": {"result": post}}}
 
 
+def under(key):
+    return {"in_reply_to_status_id_str": str(key)}
+
+
+def with_article(**body):
+    post = entry(1, "https://t.co/a")
+    article = {"title": "On tea", "preview_text": "Tea is"} | body
+    post["content"]["tweet_results"]["result"]["article"] = {"article_results": {"result": article}}
+    return post
+
+
 def timeline(*entries):
     cursor = {"entryId": "cursor-bottom", "content": {"cursorType": "Bottom", "value": "more"}}
     return {"data": {"timeline": {"instructions": [{"entries": [*entries, cursor]}]}}}
@@ -129,20 +140,55 @@ def test_a_profile(web, x):
     assert x.get_page("https://x.com/nobody")["code"] == "not_found"
 
 
-def test_a_post_with_its_thread_and_ten_replies(web, x):
-    thread = [entry(n, f"Part {n}.") for n in (1, 2, 3)]
-    replies = [entry(n, f"Reply {n}.", by="kettle") for n in range(10, 22)]
+def test_a_post_with_its_thread_and_replies(web, x):
+    thread = [entry(1, "Part 1.")]
+    thread += (entry(n, f"Part {n}.", reply_count=20, **under(n - 1)) for n in (2, 3))
+    replies = [entry(n, f"Reply {n}.", by="kettle", **under(2)) for n in range(10, 22)]
     answers = iter([Reply("", 404), timeline(*thread, *replies), timeline()])
     web.route(f"{GRAPHQL}/TweetDetail", lambda visit: next(answers))
     page = x.get_page("https://x.com/tea/status/2")
     assert (page["title"], page["author"], page["via"]) == ("Part 2.", "@tea", "x-api")
     assert "earlier in the thread\n\nPart 1." in page["content"]
     assert "2026-01-02\n\nPart 3." in page["content"]
-    assert page["content"].count("· reply") == 10
-    assert "first 10 replies" in warned(page)
+    assert page["content"].count("· reply to @tea") == 12
+    assert "7 of 20 replies are missing" in warned(page) and "conversation_id:2" in warned(page)
     # The 404 renewed the signing key.
     assert len(web.visits("x.com/tesla")) == 2
     assert x.get_page("https://x.com/i/web/status/99")["code"] == "not_found"
+
+
+def test_an_article_has_its_title_and_body(web, x):
+    web.route(f"{GRAPHQL}/TweetDetail", timeline(with_article()))
+    page = x.get_page("https://x.com/tea/status/1")
+    assert page["title"] == "On tea" and "Tea is\n\n(Only the start of" in page["content"]
+    assert "body is missing" in warned(page)
+
+    result = with_article(plain_text="Tea is a leaf.\nBrew it.")["content"]["tweet_results"]
+    web.route(f"{GRAPHQL}/TweetResultByRestId", {"data": {"tweetResult": result}})
+    page = x.get_page("https://x.com/tea/article/1")
+    assert "### On tea\n\nTea is a leaf.\n\nBrew it." in page["content"] and not warned(page)
+    assert json.loads(web.seen[-1].query["fieldToggles"])["withArticlePlainText"] is True
+
+    web.route(f"{GRAPHQL}/SearchTimeline", timeline(with_article()))
+    (hit,) = x.web("tea", engines=["x"])["results"]
+    assert (hit["title"], hit["description"]) == ("On tea", "@tea · Tea is · 1 like")
+
+
+@pytest.mark.parametrize("rest", [{}, {"data": {}}])
+def test_overload_is_tried_again_and_is_no_change_of_layout(web, x, rest):
+    shed = {"errors": [{"message": "LoadShed: Unspecified", "code": -1}]} | rest
+    answers = iter([shed, timeline(entry(1, "Tea")), shed, shed])
+    web.route(GRAPHQL, lambda visit: next(answers))
+    assert x.web("tea", engines=["x"], limit=1)["results"][0]["title"] == "Tea"
+    assert x.web("green tea", engines=["x"])["partialFailures"][0]["code"] == "server_error"
+
+
+def test_what_was_read_with_a_login_goes_to_no_third_party(web, x):
+    web.route(GRAPHQL, Reply("Rate limit exceeded", 429, "text/plain"))
+    web.route("cdn.syndication.twimg.com/*", Reply("", 503))
+    page = x.get_page("https://x.com/tea/status/1")
+    assert page["code"] == "rate_limited" and "FxTwitter was not asked" in page["error"]
+    assert not web.visits("*fxtwitter*")
 
 
 def recording(web, operation, name):
@@ -172,6 +218,7 @@ def test_recorded_pages(web, x, operation, name, path):
     for post in expect["results"]:
         assert post["url"] in page["content"]
         assert post["title"][:40] in page["content"]
+    assert path or "(Only the start of https://x.com/" in page["content"]
     assert path or page["title"] == "Developers (@XDevelopers)"
 
 

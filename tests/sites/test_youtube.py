@@ -1,7 +1,7 @@
 import pytest
 
 from advent_spiders.sites.youtube import YouTubeReader
-from tests.sites.recorded import assert_expected, reply, warned, whole
+from tests.sites.recorded import assert_expected, recorded_json, reply, warned, whole
 from tests.support.web import Reply
 
 URL = "https://youtu.be/GJLlxj_dtq8"
@@ -70,6 +70,33 @@ def test_the_key_is_fetched_when_the_player_wants_it(web, advent):
     assert web.visits(PLAYER)[-1].query["key"] == "public"
 
 
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        Reply({"error": {"status": "FAILED_PRECONDITION"}}, 400),
+        {"playabilityStatus": {"status": "ERROR", "reason": "No longer supported in this app"}},
+        {"playabilityStatus": {"status": "LOGIN_REQUIRED", "reason": "Confirm you’re not a bot"}},
+        player("en") | {"videoDetails": {"videoId": "aQvGIIdgFDM", "title": "Update the app"}},
+        player("withheld"),
+    ],
+)
+def test_the_ios_app_is_asked_when_android_fails(web, advent, refusal):
+    def is_ios(visit):
+        return visit.headers["User-Agent"].startswith("com.google.ios.youtube/")
+
+    web.route(PLAYER, lambda visit: player("en") if is_ios(visit) else refusal)
+    web.route(TRACK, lambda visit: {"events": EVENTS} if is_ios(visit) else "")
+    page = advent.get_page(URL)
+    assert (page["title"], page["via"]) == ("Tea", "youtube-ios-api")
+    assert "hello there" in page["content"]
+    assert web.visits(PLAYER)[-1].json["context"]["client"]["clientName"] == "IOS"
+
+
+def test_another_videos_subtitles_are_never_given(web, advent):
+    web.route(PLAYER, player("en") | {"videoDetails": {"videoId": "aQvGIIdgFDM"}})
+    assert advent.get_page(URL)["code"] == "blocked"
+
+
 def test_a_video_without_subtitles_gives_its_description(web, advent):
     web.route(PLAYER, player())
     page = advent.get_page(URL)
@@ -90,7 +117,8 @@ def test_withheld_subtitles_and_the_bot_check_are_blocks(web, advent):
 def test_recorded_videos(web, advent, name):
     web.route(PLAYER, reply(name))
     web.route(TRACK, reply("youtube/timedtext-asr-json3.json"))
-    assert_expected(whole(advent, URL), name, "youtube/timedtext-asr-json3.json")
+    url = f"https://youtu.be/{recorded_json(name)['videoDetails']['videoId']}"
+    assert_expected(whole(advent, url), name, "youtube/timedtext-asr-json3.json")
     assert (web.seen[-1].query["lang"], web.seen[-1].query.get("kind")) == ("en", None)
 
 
@@ -108,7 +136,7 @@ def test_recorded_videos(web, advent, name):
 def test_recorded_failures(web, advent, name, code):
     web.route(PLAYER, Reply({}, 403))
     web.route(PLAYER if name.endswith("json") else "www.youtube.com/watch", reply(name))
-    page = advent.get_page(URL)
+    page = advent.get_page("https://youtu.be/Fjg5lYqvzUs")
     assert page["code"] == code
     assert_expected(page, name)
 

@@ -46,7 +46,7 @@ def test_a_question_comes_with_its_top_five_answers(web, advent):
     assert "第5个回答" in page["content"]
     assert "第6个回答" not in page["content"]
     assert page["via"] == "zhihu-api"
-    assert "top 5 of 9" in warned(page)
+    assert "4 of 9 answers are missing" in warned(page)
     assert web.seen[1].query["limit"] == "5"
     for visit in web.seen:
         path = visit.url.removeprefix("https://www.zhihu.com")

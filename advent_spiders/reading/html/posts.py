@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from advent_spiders.reading.document import Document
@@ -34,14 +34,19 @@ def as_html(text: str) -> str:
     return f"<p>{html.escape(text).replace(chr(10), '<br>')}</p>"
 
 
+def as_list(lines: Iterable[str]) -> str:
+    """Lines of plain text as a list."""
+    return f"<ul>{''.join(f'<li>{html.escape(line)}</li>' for line in lines)}</ul>"
+
+
 def facts(*parts: object) -> str:
     """The parts that are not empty, on one line."""
     return " · ".join(" ".join(str(part).split()) for part in parts if part)
 
 
-def counted(number: object, noun: str) -> str:
+def counted(number: object, noun: str, plural: str = "") -> str:
     """`3 likes`, or "" for none."""
-    return f"{number} {noun}{'' if number == 1 else 's'}" if number else ""
+    return f"{number} {noun if str(number) == '1' else plural or f'{noun}s'}" if number else ""
 
 
 def compose(
