@@ -33,8 +33,7 @@ class NewsFeed(EngineSpider):
         raise NotImplementedError
 
     def policy(self) -> dict[str, Any]:
-        # A feed needs neither a browser nor the user's account.
-        return super().policy() | {"render": "never", "logins": False}
+        return super().policy() | {"render": "never"}
 
     def judge(self, response: Response) -> Verdict | None:
         return None if b"<rss" in response.body[:500] else self.common_wall(response)

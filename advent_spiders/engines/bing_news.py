@@ -35,6 +35,7 @@ class BingNewsSpider(NewsFeed):
 
     name = "bing_news"
     automatic = True
+    domain = BingSpider.domain
     pace = BingSpider.pace
     max_pages = 4
     freshness = Support.BEST_EFFORT

@@ -37,6 +37,7 @@ class GoogleNewsSpider(NewsFeed):
 
     name = "google_news"
     fallback: ClassVar = {"*": 0, "zh": 0}
+    domain = "google.com"
     pace = Pace("google news", gap=1, burst=3, searches=2)
     freshness = Support.APPLIED
     operators = ("OR", "-word", "quotes")

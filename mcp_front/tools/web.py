@@ -62,8 +62,8 @@ async def run(host: Host, arguments: SearchArguments, call: Call) -> Reply:
 TOOL = Tool(
     "web",
     "Search the web",
-    "Search the English and Chinese web, papers and code; results from several engines are merged "
-    "and ranked. Set read to get the answering passages of the top pages in the same call. Engines "
+    "Search the English and Chinese web, news, images, papers and code; several engines' results "
+    "are merged. Set read to get the answering passages of the top pages in the same call. Engines "
     "that failed are listed in partialFailures, so empty results really means nothing was found.",
     SearchArguments,
     run,
