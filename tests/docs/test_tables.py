@@ -19,7 +19,7 @@ SOURCES = {
 
 
 def test_every_variable_that_is_read_by_name_is_listed():
-    named = r'(?:env\.text|env\.path|getenv|environ\.get|values\.get|Account)\(\s*"([A-Z_]+)"'
+    named = r'(?:env\.text|env\.path|getenv|environ\.get|values\.get|Account)\(\s*"([A-Z][A-Z0-9_]*)"'
     read = {name for source in SOURCES.values() for name in re.findall(named, source)}
     read |= {name for engine in catalog.engines().values() for name in engine.needs}
     for spider in (*catalog.engines().values(), *catalog.readers().values()):
@@ -29,7 +29,7 @@ def test_every_variable_that_is_read_by_name_is_listed():
 
 
 def test_every_listed_setting_is_read_and_listed_once():
-    words = set(re.findall(r'(?:env\.|")([A-Z_]+)\b', "".join(SOURCES.values())))
+    words = set(re.findall(r'(?:env\.|")([A-Z][A-Z0-9_]*)\b', "".join(SOURCES.values())))
     assert SETTINGS.keys() - words == {"AGG_ENABLE_<NAME>"}
     assert sum(map(len, GROUPS.values())) == len(SETTINGS)
 
