@@ -19,7 +19,9 @@ SOURCES = {
 
 
 def test_every_variable_that_is_read_by_name_is_listed():
-    named = r'(?:env\.text|env\.path|getenv|environ\.get|values\.get|Account)\(\s*"([A-Z][A-Z0-9_]*)"'
+    named = (
+        r'(?:env\.text|env\.path|getenv|environ\.get|values\.get|Account)\(\s*"([A-Z][A-Z0-9_]*)"'
+    )
     read = {name for source in SOURCES.values() for name in re.findall(named, source)}
     read |= {name for engine in catalog.engines().values() for name in engine.needs}
     for spider in (*catalog.engines().values(), *catalog.readers().values()):
