@@ -22,8 +22,10 @@ from lxml import html
 REPOSITORY = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(REPOSITORY))
 
-from advent_spiders.reading.changes.diff import Lens, diff  # noqa: E402
-from advent_spiders.reading.read import read  # noqa: E402
+from advent_spiders.reading.changes.diff import diff  # noqa: E402
+from advent_spiders.reading.changes.lens import Lens  # noqa: E402
+from advent_spiders.reading.read import read_variant  # noqa: E402
+from advent_spiders.reading.variant import Variant  # noqa: E402
 
 SHOWN = (
     "//body//text()[not(ancestor::script|ancestor::style|ancestor::noscript|ancestor::template)]"
@@ -53,7 +55,8 @@ class Page:
 
     def text(self) -> str:
         body = html.tostring(self.tree, encoding="utf-8")
-        return read(body, "text/html; charset=utf-8", self.url).text
+        page = read_variant(body, "text/html; charset=utf-8", self.url, Variant(watched=True))
+        return page.view or page.text
 
     def edit(
         self, nodes: list, among: list, change: Callable[[str], str]

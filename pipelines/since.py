@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from advent_spiders.calls.replies import PageResult, json_size
+from dataclasses import replace
+
+from advent_spiders.calls.replies import Failure, PageResult, json_size
 from advent_spiders.errors import AdventError, Code, invalid
 from advent_spiders.items import Page
 from advent_spiders.reading.document import MAX_TEXT
@@ -19,7 +21,8 @@ class Since(PagePipeline):
         request, reply, new = item.request, item.reply, item.snapshot
         if not request.since or not isinstance(reply, PageResult):
             return
-        from advent_spiders.reading.changes.diff import Lens, diff
+        from advent_spiders.fetching.comparing import lens_of, steady  # slow to load
+        from advent_spiders.reading.changes.diff import diff
 
         old = await self._earlier(request.since, new)
         if item.outage:
@@ -32,21 +35,59 @@ class Since(PagePipeline):
             )
         if page_key(old.url) != page_key(new.url):
             reply.warnings.append(f"since is a copy of another address: {old.url[:300]}")
-        how = (request.find, request.regex, request.match_case, request.context_chars)
-        lens = Lens(new.text_format == "records", (), *how)
+        lens, (was, now) = lens_of(request), await self._alike(item, old, reply.warnings)
+
+        async def differences(most: int) -> tuple[str, bool]:
+            seconds = max(item.call.remaining, 1)
+            return await self.process.workers.run(diff, was, now, lens, most, seconds=seconds)
+
+        if not request.is_refid and now == new.compared and (await differences(1))[0]:
+            now = await steady(
+                self.process, was, new, lambda: self._again(item), lens, item.call.remaining
+            )
+            if now != new.compared:
+                kept = replace(new, document=replace(new.document, view=now))
+                await self.process.library.keep(kept)
+                reply.refid = kept.refid
+                reply.warnings.append("What differs with each request was left out.")
         reply.since, budget = old.retrieved, budget_of(item)
         room = budget and budget - json_size(reply.as_dict()) - 300
         most = request.max_length or room or 3 * MAX_TEXT
         while True:
-            text, reply.truncated = await self.process.workers.run(
-                diff, old.text, new.text, lens, most, seconds=max(item.call.remaining, 1)
-            )
+            text, reply.truncated = await differences(most)
             if not room or json_size(text) <= room + 50 or most < 100:
                 break
             most = int(0.9 * min(most, len(text)) * room / json_size(text))
         reply.changed, reply.diff = bool(text), text
         if reply.truncated:
             reply.hint = "More differs: raise maxLength, narrow it with find, or read the refid."
+
+    async def _alike(self, item: Page, old: Snapshot, warnings: list[str]) -> list[str]:
+        """All that a visitor saw each time; or the two texts, where that is not known of both."""
+        from advent_spiders.fetching.comparing import reread
+
+        pages = [old, item.snapshot]
+        for place, page in enumerate(pages):
+            if page.document.content_type == "text/html" and not page.document.view:
+                again = await reread(self.process, page.refid, item.request, item.call.remaining)
+                pages[place] = again or page
+        viewed = [page for page in pages if page.document.view]
+        is_page = len(viewed) == 1 and viewed[0].document.content_type == "text/html"
+        if is_page and old.text_format in ("article", "full", "part"):
+            warnings.append("Only the main content was compared: no more of the page was kept.")
+            return [old.text, item.snapshot.text]
+        return [page.compared for page in pages]
+
+    async def _again(self, item: Page) -> Snapshot:
+        from advent_spiders.fetching.page import PageSpider
+
+        call = item.call.part(item.call.remaining / 2)
+        page = await PageSpider.for_call(self.crawler, call).read(
+            item.request, call, withdraws=False
+        )
+        if isinstance(page, Failure):
+            raise page.error
+        return page.snapshot
 
     async def _earlier(self, refid: str, new: Snapshot) -> Snapshot:
         if not (old := await self.process.library.get(refid)):

@@ -162,7 +162,7 @@ def _describe(jobs: list[Job], as_json: bool) -> None:
     from mcp_front.cli.terminal import say
 
     for job in jobs:
-        items, due = job.items(), _next_run(job)
+        items, due = [getattr(each, "url", each) for each in job.items()], _next_run(job)
         output = job.place(job.output, datetime.now(job.zone))
         if as_json:
             facts = {"job": job.name, "kind": job.kind, "output": str(output), "append": job.append}

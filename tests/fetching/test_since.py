@@ -2,6 +2,7 @@
 
 import json
 import os
+from itertools import count
 
 from tests.support import pages
 from tests.support.processes import advent_command
@@ -57,3 +58,21 @@ def test_what_cannot_be_compared_is_an_error(web, advent):
         assert said in advent.get_page(**{"url": URL, "since": refid} | arguments)["error"]
     web.route(URL, Reply(" ", content_type="text/plain"))
     assert "no text" in advent.get_page(URL, since=refid)["error"]
+
+
+def test_since_sees_beside_the_main_content_and_leaves_out_what_moves(web, advent):
+    visits = count()
+
+    def show(banner):
+        beside = f"<aside>{banner}</aside><footer>Zugriffe: {{}}</footer>"
+        web.route(URL, lambda _: pages.article(pages.FILLER * 8) + beside.format(next(visits)))
+
+    show("Open")
+    first = advent.get_page(URL)["refid"]
+    same = advent.get_page(URL, since=first)
+    assert same["changed"] is False and "each request" in same["warnings"][0]
+    show("Shut")
+    for refid in (first, same["refid"], first):
+        reply = advent.get_page(URL, since=refid)
+        assert reply["diff"].endswith("- Open\n+ Shut")
+    assert advent.get_page(URL, since=reply["refid"])["changed"] is False

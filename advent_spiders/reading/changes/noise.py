@@ -1,4 +1,4 @@
-"""What differs between two visits to a page although nobody has changed it.
+"""Noise that asking twice does not show, because it moves only now and then: counts and ages.
 
 Where a figure may be either, it counts: a false alarm can be ignored, and a missed one cannot.
 """
@@ -17,35 +17,25 @@ from advent_spiders.urls import strip_tracking
 BLANK = "\0"
 _IGNORE_SECONDS = 5.0
 
-_COUNT = r"(?<![\d.,$€£¥￥])\d{1,12}+(?:[.,]\d{1,3}+){0,4}+(?: ?[km]\b| ?[万萬亿千]|w\b)?+\+?+"
+_COUNT = r"\d{1,12}+(?:[.,]\d{1,3}+){0,4}+(?: ?[km]\b| ?[万萬亿千]|w\b)?+\+?+"
 _GAP = r"[ \t\xa0*_:：(（\"]{0,6}+"
 _COUNTED = (
     r"(?:(?:page ?|total )?views?|reads|hits|visits|visitors|likes|plays|upvotes|followers"
     r"|(?:view|read|hit|like|play|visitor)[ _]?count)"
 )
 _COUNTED_ZH = "(?:阅读|閱讀|浏览|瀏覽|点击|點擊|点赞|播放|观看|觀看|访问|查看|人气|围观)"
-# Words around a count that make it an allowance, or the subject of a sentence.
-_STATED = (
-    r"(?<!\b(?:to|of|ha[sd]|have|with|over|than|about|includes?|gets?|got|for|first|and|the"
-    r"|received|nearly|reached|max|limit:?|quota:?) \**)"
-)
-_ALLOWED = (
-    r"(?!\** ?(?:/|每|(?:per|an?|each|for|of|in|are|and|included|free|left|remaining|monthly"
-    r"|daily|days?|hours?)\b))"
-)
+# A counter stands apart, as a label. In a sentence, a count is something that the page says.
+_BEFORE = rf"(?<=(?:^|[·•|(（\[#>\-–—\p{{So}}]|\. |\d |\bago |\b{_COUNTED} )[ \xa0*]*)"
+_AFTER = r"(?![ \xa0*]*(?:[/%]|[^\W\d\p{Han}])|[\p{Han}\d]|[-.,]\d| [每元天个本篇页分小秒])"
 _COUNTERS = (
-    rf"(?=\d){_STATED}{_COUNT}[ \xa0*]{{0,4}}{_COUNTED}\b{_ALLOWED}",
-    rf"{_COUNT} (?:people|users?|members?|guests?) (?:are )?(?:viewing|online|watching)",
-    rf"\b(?={_COUNTED})(?<!\b(?:max|maximum|monthly|daily|included|free) ){_COUNTED}"
-    rf"(?:(?=\**\"?[:：(])|(?<=(?:^|[^a-z\s]) *{_COUNTED})){_GAP}{_COUNT}{_ALLOWED}",
-    rf"\b(?:viewed|read|visited|accessed|played)[ :]{{1,2}}{_COUNT} times?\b",
-    rf"\bvisitor (?:number|no\.|#) ?{_COUNT}",
-    rf"(?={_COUNTED_ZH})(?<![每可限费][^\s，。]{{0,3}}){_COUNTED_ZH}(?:量|人?[数數]|次[数數])?"
-    rf"{_GAP}{_COUNT}(?! ?[-/%年月日天元小秒个本篇页]| ?分钟)",
-    rf"(?=\d)(?<![每含限费供][^\s，。]{{0,3}} ?){_COUNT} ?(?:(?:人次|[次人])已?{_COUNTED_ZH}"
-    rf"|{_COUNTED_ZH}(?!\p{{Han}}|{_GAP}\d)|人(?:在[线線看]|看[过過])){_ALLOWED}",
+    rf"(?=\d){_BEFORE}{_COUNT}[ \xa0*]{{0,4}}{_COUNTED}\b",
+    rf"\b(?={_COUNTED})(?<![a-z] +){_COUNTED}{_GAP}{_COUNT}",
+    rf"\b{_COUNT} (?:people|users?) (?:are )?(?:viewing|online|watching)(?: this| now)?",
+    rf"\b(?:viewed|read|visited|played)[ :]{{1,2}}{_COUNT} times?\b",
+    rf"(?<!\p{{Han}}){_COUNTED_ZH}(?:量|人?[数數]|次[数數])?{_GAP}{_COUNT}次?",
+    rf"(?=\d)(?<![\d.,]|(?<!已)\p{{Han}}(?<!已有) ?){_COUNT} ?(?:人次|[次人])?已?{_COUNTED_ZH}",
 )
-_COUNTER = regex.compile("|".join(_COUNTERS), regex.IGNORECASE | regex.MULTILINE)
+_COUNTER = regex.compile(rf"(?:{'|'.join(_COUNTERS)}){_AFTER}", regex.IGNORECASE)
 _COUNTER_HEAD = regex.compile(rf"\W*(?:{_COUNTED}|{_COUNTED_ZH}[量数數]?)\W*", regex.IGNORECASE)
 _PRICED_ROW = regex.compile(r"(?m)^\|.*?(?:[$€£¥￥] ?\d|\d ?[€元]).*")
 
@@ -63,35 +53,27 @@ _AGES = (
     r"(?:(?<!\d)(?:\d{1,2}|[半几]) ?(?:秒钟?|分[钟鐘]|个?小[时時]|天|[周週]|[个個]月|年)前"
     rf"|刚刚|剛剛|昨天(?: ?\d\d?:\d\d)?)(?={_POSTED_ZH}|\P{{Han}}|$)",
 )
-_NAMES = (
-    r"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|jan(?:uary)?|feb(?:ruary)?"
-    r"|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
-    r"|(?:nov|dec)(?:ember)?|[ap]\.?m|utc|gmt|(?-i:[A-Z]{1,3}[SD]?T)|at|today"
-)
-_CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[+-]\d\d:?\d\d|Z)?"
+_WORD, _CLOCK = r"\p{L}{3,10}+\.?", r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?"
+_NTH = r"\d\d?(?:st|nd|rd|th|\.)?"
 _DAY = (
-    r"\d{4}[-/.]\d\d?[-/.]\d\d?T?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d"
-    r"|\d{4} ?年|\d\d? ?[月日时分秒]|(?:星期|周)[一二三四五六日天]|[上下]午"
-    rf"|(?<=(?:\b(?:{_NAMES})\.?(?: \d\d?(?:st|nd|rd|th)?)?,?|:\d\d:\d\d) )20\d\d\b"
-    rf"|\d\d?(?:st|nd|rd|th)?(?= (?:{_NAMES})\b)"
-    rf"|(?<=\b(?:{_NAMES})\.? )\d\d?(?:st|nd|rd|th)?\b"
+    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?"
+    r"|(?:\d{4} ?年 ?)?\d\d? ?月 ?\d\d? ?日"
+    rf"|(?:{_NTH} (?:de )?{_WORD}(?: de)?|{_WORD} {_NTH}),? 20\d\d\b)"
 )
-_MOMENT = rf"(?:[ ,.]{{0,2}}(?:{_CLOCK}|{_DAY}|(?:{_NAMES})\b)){{1,9}}+"
-_STAMPS = (
-    r"(?:\b(?<!\b(?:is|are|be) )(?:generated|rendered|cached|retrieved|fetched|refreshed|last built"
-    r"|last[ _]?(?:updated?|modified|checked|refresh)|(?<=(?:^|[^\w\s]|page) *)(?:updated|built)"
-    r"|(?:server|current|local|generation) time|(?:the )?time (?:is )?now|timestamp|today is"
-    rf"|as of(?=.{{0,25}}\d:\d\d))(?:[ _]?(?:on|at|is))?"
-    r"|(?<!下次|预计)(?:生成|更新|刷新|缓存)(?:时间|日期|于)|最[后近]更新"
-    r"|(?:当前|服务器|系统)时间|现在(?:时间)?是?|今天是)"
-    rf"{_GAP}{_MOMENT}",
-    r"(?:\b(?<!\b(?:is|are|be) )(?:generated|rendered|processed|served"
-    r"|(?:page|query) (?:loaded|created|took))(?: in)?"
-    rf"|(?:页面)?(?:执行|生成|加载)(?:时间|耗时|用时)){_GAP}\d+(?:\.\d+)? ?"
-    r"(?:ms\b|(?:milli)?seconds?(?:\(s\))?|secs?\b|s\b|毫?秒)(?:,? (?:with )?\d+ queries)?",
+_DATE = rf"(?:\b{_WORD},? (?=\d\d?\.? \p{{L}}|\p{{L}})|\b{_WORD}, )?{_DAY}(?: ?(?:星期|周).)?"
+_TIME = rf"{_CLOCK}(?: ?[+-]\d\d:?\d\d|Z| ?(?i:[ap]\.?m\b))?(?-i: [A-Z]{{2,3}}[TC]\b)?"
+_JOINT = r"(?:T|,? (?:\p{L}{1,2} |[-–|] )?)"
+MOMENT = rf"(?:{_DATE}{_JOINT})?{_TIME}(?:{_JOINT}{_DATE})?"
+"""A time of day with its date, by their shape in any language."""
+_STAMP = (
+    r"(?:\b(?<!\b(?:is|are|be) )(?:generated|rendered|cached|retrieved|refreshed|timestamp"
+    r"|last[ _]?(?:updated?|modified|checked|built)|(?<=(?:^|[^\w\s]|page) *)(?:updated|built)"
+    r"|(?:server|current|local) time|as of(?=.{0,25}\d:\d\d))(?:[ _]?(?:on|at))?"
+    r"|(?<!下次|预计)(?:生成|更新|当前|服务器)(?:时间|日期|于)|最[后近]更新)"
+    rf"{_GAP}(?:{MOMENT}|{_DATE})"
 )
 _AGE = rf"(?:\b(?:last )?(?:updat|post|edit|publish)ed:? |{_POSTED_ZH}于 ?)?(?:{'|'.join(_AGES)})"
-_TIMES = regex.compile("|".join((_AGE, *_STAMPS)), regex.IGNORECASE | regex.MULTILINE)
+_TIMES = regex.compile("|".join((_AGE, _STAMP)), regex.IGNORECASE | regex.MULTILINE)
 _QUERIED = regex.compile(r"https?://[^\s<>()\"?]{1,2000}+\?[^\s<>()\"]++")
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from advent_spiders.reading.article.products import PRICE
 from advent_spiders.reading.html.class_names import names_in
@@ -11,14 +12,25 @@ from advent_spiders.reading.html.embeds import assemble
 from advent_spiders.reading.html.formulas import mark_formulas
 from advent_spiders.reading.html.parsing import parse
 from advent_spiders.reading.html.to_markdown import Writer
-from advent_spiders.reading.html.tree import BLOCKS, Element, body_of, empty_all, text_of
+from advent_spiders.reading.html.tree import (
+    BLOCKS,
+    HEADINGS,
+    LOOK,
+    Element,
+    Look,
+    body_of,
+    empty_all,
+    is_within,
+    looks,
+    text_of,
+)
 from advent_spiders.reading.html.visibility import remove_unseen
 from advent_spiders.reading.markdown.links import absolute, affordable_base
 from advent_spiders.reading.records.css import Css
 from advent_spiders.reading.variant import Variant
 
 _FILE = re.compile(
-    r"(?:(?:\w+:)?//[^/]*+|(?!\w+:))[^?#]*\.(?!(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|do|action)\b)"
+    r"(?:(?:\w+:)?//[^/]*+|(?!\w+:|//))[^?#]*\.(?!(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|do|action)\b)"
     r"(?=\d?[a-z])[a-z\d]{2,8}(?:$|[?#])",
     re.IGNORECASE,
 )
@@ -29,7 +41,8 @@ _WAYS_ON = re.compile(
     r"|trending|popular|most read|outbrain|taboola)\b"
 )
 _ADVERT = re.compile(r"\b(?:ads?|adsbygoogle|advert\w*|sponsor\w*|promo)\b")
-_LONGEST_ADVERT = 500
+_FADED = re.compile(r"opacity: ?0(?![.\d])")
+_LONGEST_ADVERT, _LONGEST_LIST = 500, 200
 
 
 def view_of(html: str, url: str, variant: Variant) -> str:
@@ -43,6 +56,10 @@ def view_of(html: str, url: str, variant: Variant) -> str:
     mark_formulas(body, html)
     for control in body.iter("button", "input"):
         _show(control)
+    for element in [each for each in body.iterfind(f".//*[@{LOOK}]") if _waits(each)]:
+        # Marked, so that to hide a row or to show it is still a change.
+        element.set(LOOK, "")
+        element.text = f"(folded) {element.text or ''}"
     remove_unseen(body, whole_page=True)
     if variant.kept_format == "article":
         empty_all(_adverts(body))
@@ -72,6 +89,20 @@ def _show(control: Element) -> None:
         mark.text = " (disabled)"
 
 
+def _waits(element: Element) -> bool:
+    """Whether a hidden block is the rest of a list that shows, or a section that fades in."""
+    if element.tag not in BLOCKS or not looks(element, Look.HIDDEN) or not text_of(element):
+        return False
+    if _FADED.search(element.get("style", "")) and next(element.iter(*HEADINGS), None) is not None:
+        return True
+    kind = element.get("class", "").split()[:1]
+    before = islice(element.itersiblings(element.tag, preceding=True), _LONGEST_LIST)
+    shown = (
+        e for e in before if not looks(e, Look.HIDDEN) and e.get("class", "").split()[:1] == kind
+    )
+    return bool(kind) and next(islice(shown, 2, None), None) is not None
+
+
 def _is_file(link: Element) -> bool:
     return link.get("download") is not None or bool(_FILE.match(link.get("href", "")[:2000]))
 
@@ -83,7 +114,8 @@ def _names(element: Element) -> str:
 def _adverts(body: Element) -> list[Element]:
     found: dict[Element, int] = {}
     for element in body.iterdescendants():
-        is_paid = "sponsored" in element.get("rel", "")
+        # Among the paragraphs, a paid link is the author's own.
+        is_paid = "sponsored" in element.get("rel", "") and not is_within(element, "p", "td")
         if not (is_paid or _ADVERT.search(names := _names(element))):
             continue
         text, parent = text_of(element), element.getparent()

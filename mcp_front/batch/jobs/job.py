@@ -20,6 +20,7 @@ from advent_spiders.core.output import safe_name
 from advent_spiders.crawling.request import CrawlArguments
 from advent_spiders.errors import AdventError, invalid
 from advent_spiders.query import Query
+from advent_spiders.reading.changes.condition import Condition
 from advent_spiders.reading.variant import Fields
 from mcp_front.batch.jobs.lists import ListFile
 from mcp_front.batch.jobs.notify_addresses import Address
@@ -58,6 +59,19 @@ def _switch_or_name(value: Any) -> Any:
     )
 
 
+@dataclass(frozen=True)
+class Wanted:
+    """An address of a job, with the job's options or those of its own table."""
+
+    url: str
+    arguments: PageArguments
+    when: Condition | None = None
+
+    @property
+    def request(self) -> PageRequest:
+        return PageRequest.of(self.url, self.arguments)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Job:
     """Its fields made by `arg` are the keys that a job has beside its tool's arguments."""
@@ -70,6 +84,7 @@ class Job:
     only_new: bool | str = arg("", reader=_switch_or_name)
     changes: bool = arg(False)
     ignore: Sequence[str] = _texts("ignore")
+    when: str = arg("", most=300)
     notify: Sequence[str] = _texts("notify")
     schedule: str = arg("")
     strict: bool = arg(False)
@@ -90,6 +105,8 @@ class Job:
     list_file: ListFile | None = None
     addresses: list[Address] = field(default_factory=list)
     timetable: Schedule | None = None
+    condition: Condition | None = None
+    """`when`, for the pages that have no table."""
 
     def __post_init__(self) -> None:
         if self.append is None:  # replacing would lose the news of a run that nobody has read
@@ -101,8 +118,13 @@ class Job:
 
     @property
     def fields(self) -> Fields:
-        asked = self.arguments
-        return () if isinstance(asked, SearchArguments) else asked.variant.named_selectors
+        """Its own, and those that only a table in `urls` has."""
+        tables = (item.arguments for item in self.inline if isinstance(item, Wanted))
+        asked = (
+            each for each in (self.arguments, *tables) if not isinstance(each, SearchArguments)
+        )
+        pairs = (pair for each in asked for pair in each.variant.named_selectors)
+        return tuple({pair[0].removesuffix("[]"): pair for pair in pairs}.values())
 
     @property
     def identity(self) -> str:
@@ -148,7 +170,7 @@ class Job:
             if not (isinstance(item, str) and _PLAIN_WORDS.fullmatch(item)):
                 Query.of(item, self.arguments, lambda _: None)
         elif isinstance(self.arguments, PageArguments):
-            request = PageRequest.of(item, self.arguments)
+            request = PageRequest.of(getattr(item, "url", item), PageArguments())
             patterns = filter(None, (reader.pattern for reader in catalog.readers().values()))
             try:
                 web_url(request.url)

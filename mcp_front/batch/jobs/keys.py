@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from advent_spiders.arguments import Param, by_name, folded, nearest, params_of
+from advent_spiders.arguments import Param, by_name, folded, nearest, param_of, params_of
 from advent_spiders.calls.page_request import PageArguments
 from advent_spiders.calls.search_request import SearchArguments
 from advent_spiders.crawling.request import CrawlRequest
@@ -33,9 +33,11 @@ TOOL_KEYS = {
     # A resumed crawl would skip the pages whose rows the failed run dropped.
     JobKind.CRAWL: _keys(CrawlRequest, "url", "resume"),
 }
+PAGE_KEYS = (*(p for p in TOOL_KEYS[JobKind.PAGES] if p.name != "urls"), param_of(Job, "when"))
+"""What a page's own table in `urls` may set."""
 _OF_LISTS = ("column", "encoding", "maxWait", "queriesFile", "urlsFile", "concurrency")
 JOB_KEYS = {
-    JobKind.SEARCH: _keys(Job, "urlsFile", "crawl", concurrency={"most": 16}),
+    JobKind.SEARCH: _keys(Job, "urlsFile", "crawl", "when", concurrency={"most": 16}),
     JobKind.PAGES: _keys(Job, "queriesFile", "crawl"),
     JobKind.CRAWL: _keys(Job, *_OF_LISTS),
 }

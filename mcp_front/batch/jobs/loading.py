@@ -20,11 +20,13 @@ from advent_spiders.core.process import Process
 from advent_spiders.crawling.request import CrawlArguments, CrawlRequest
 from advent_spiders.errors import AdventError, Code, invalid
 from advent_spiders.query import Query
+from advent_spiders.reading.changes.condition import Condition
 from advent_spiders.reading.changes.noise import pattern_of
+from advent_spiders.reading.variant import Variant, column_names
 from advent_spiders.searching.choice import choose, unusable
 from mcp_front.batch.jobs import keys
 from mcp_front.batch.jobs.encoding import SAVE, read_words
-from mcp_front.batch.jobs.job import PLACEHOLDER, Job, JobKind
+from mcp_front.batch.jobs.job import PLACEHOLDER, Job, JobKind, Wanted
 from mcp_front.batch.jobs.keys import Problems
 from mcp_front.batch.jobs.lists import ListFile
 from mcp_front.batch.jobs.notify_addresses import address_of
@@ -35,6 +37,8 @@ VERSION = 1
 MAX_JOBS = 100
 
 _NOT_COMPARED = ("highlights", "prompt", "start_char", "end_char", "max_length", "offset", "since")
+PRODUCT_FIELDS = ("name", "price", "regularPrice", "currency", "availability", "sku", "brand")
+_NOT_SET = {"select": "", "fields": (), "find": "", "when": ""}
 _SINGLE_QUOTES = "Write a Windows path with forward slashes, or in single quotes."
 
 
@@ -159,13 +163,18 @@ class _Reader:
             if not job.crawl:
                 raise invalid("crawl must be the address to start at.")
             request = CrawlRequest(job.crawl, **asked)
-            return replace(job, arguments=request, inline=[request.url])
+            when = _condition(job.when, job, request.variant)
+            return replace(job, arguments=request, inline=[request.url], condition=when)
         return job
 
     def _pages(self, job: Job, arguments: PageArguments, problems: Problems) -> Job:
         job = _listed(job, "urls", (arguments.url, *arguments.urls), job.urls_file, problems)
-        _check_reading(arguments, problems)
-        self._check_items(replace(job, arguments=PageArguments()), problems)
+        if job.list_file or not all(isinstance(item, dict) for item in job.inline):
+            job = replace(job, condition=_check_reading(job, arguments, job.when, problems))
+        for place, item in enumerate(job.inline):
+            if isinstance(item, dict):
+                job.inline[place] = _page(item, job, arguments, problems.at(f"Item {place + 1}"))
+        self._check_items(job, problems)
         return job
 
     def _searches(
@@ -182,7 +191,7 @@ class _Reader:
         return job
 
     def _check_items(self, job: Job, problems: Problems) -> None:
-        """`job` comes without its options, so that a wrong one is not said for every item."""
+        """Options are checked apart, so that a wrong one is not said for every item."""
         with problems.noted():
             job.items(self.warnings.append)
 
@@ -228,15 +237,39 @@ def _check_watching(job: Job, problems: Problems) -> None:
     for pattern in job.ignore:
         with problems.noted():
             pattern_of(pattern)
-    if job.changes and isinstance(job.arguments, PageArguments):
-        given = [name for name in _NOT_COMPARED if getattr(job.arguments, name)]
-        if job.arguments.format == "outline":
-            given.append('format = "outline"')
-        for key in given:
-            problems.add(f"{key} does not go with changes. Choose a part with select or find.")
 
 
-def _check_reading(arguments: PageArguments, problems: Problems) -> None:
+def _page(table: Mapping[str, Any], job: Job, shared: PageArguments, problems: Problems) -> Wanted:
+    """A table in `urls`, which overrides the job's options for one page."""
+    own = keys.read_table(keys.PAGE_KEYS, table, problems)
+    emptied = {folded(key) for key, value in table.items() if not _is_given(value)}
+    own = {name: empty for name, empty in _NOT_SET.items() if name in emptied} | own
+    url, when = own.pop("url", ""), own.pop("when", job.when)
+    # Records and formats exclude each other, so the table's choice displaces the job's.
+    if "format" in own and (shared.fields or own["format"] == "product"):
+        own = {"select": "", "fields": ()} | own
+    elif own.get("fields") or (own.get("select") and shared.format == "product"):
+        own = {"format": "article"} | own
+    arguments = replace(shared, url="", urls=(), **own)
+    return Wanted(url, arguments, _check_reading(job, arguments, when, problems))
+
+
+def _condition(when: str, job: Job, variant: Variant) -> Condition | None:
+    if not when:
+        return None
+    names = PRODUCT_FIELDS if variant.format == "product" else column_names(variant.named_selectors)
+    if not (job.changes and names):
+        raise invalid('when needs changes = true, and fields or format = "product".')
+    return Condition.parse(when, names)
+
+
+def _check_reading(
+    job: Job, arguments: PageArguments, when: str, problems: Problems
+) -> Condition | None:
+    given = [name for name in _NOT_COMPARED if getattr(arguments, name)]
+    given += ['format = "outline"'] * (arguments.format == "outline")
+    for key in given if job.changes else ():
+        problems.add(f"{key} does not go with changes. Choose a part with select or find.")
     with problems.noted():
         PageRequest.of("example.org", arguments)
     if arguments.regex and arguments.find:
@@ -244,6 +277,9 @@ def _check_reading(arguments: PageArguments, problems: Problems) -> None:
             regex.compile(arguments.find)
         except (regex.error, RecursionError) as error:
             problems.add(f"find is not a valid regular expression: {error}.")
+    with problems.noted():
+        return _condition(when, job, arguments)
+    return None
 
 
 def _path(text: str, key: str, *, dated: bool = True) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from dataclasses import replace
+from functools import partial
 
 from advent_spiders.arguments import folded
 from advent_spiders.calls.call import Call
@@ -25,6 +26,7 @@ async def gather(run: JobRun, request: CrawlRequest) -> None:
     job = run.job
     if request.output_dir:
         request = replace(request, output_dir=str(job.place(str(request.output_dir), run.moment)))
+    request = replace(request, watched=job.changes)
     pages = (_Changes if job.changes else _Pages)(run, request)
     recall = pages.recall if job.seen_name else None
     call = Call(any_path=True).extended()
@@ -66,6 +68,7 @@ class _Pages:
                     self._fail(page, error)
                 return
             run.marks[f"crawl {page.key}"] = page.memo
+            run.troubles.read(page.key)
             if not page.changed:
                 run.seen_before()
                 return
@@ -78,7 +81,7 @@ class _Pages:
         await run.add([row | {name: fact for name, fact in facts.items() if fact}])
 
     def _fail(self, page: CrawledPage, error: AdventError) -> None:
-        self._unread.append(Failure(error=error, url=page.row.url))
+        self._unread.append(Failure(error=error, url=page.key))
         self.crawl.doubt()
 
     async def finish(self) -> None:
@@ -93,6 +96,7 @@ class _Changes(_Pages):
         asked = self._request
         scope = [asked.url, asked.include, asked.exclude, asked.max_depth]
         part = [asked.select, asked.fields, asked.include_links, *asked.variant.further]
+        part += {asked.variant.format} - {"article"}
         return f"copy {digest(to_json([scope, part]))} {url}"
 
     async def _before(self, url: str) -> changes.State:
@@ -107,18 +111,25 @@ class _Changes(_Pages):
         return await changes.copy_of(self._run, self._key(url))
 
     async def recall(self, url: str) -> str | None:
-        return (await self._before(url)).get("memo")
+        before = await self._before(url)
+        return before.get("memo") if changes.is_current(before) else None
+
+    async def _watch(self, url: str) -> changes.Watch:
+        run, before = self._run, await self._before(url)
+        return changes.Watch(run, self._key(url), before, self._request.variant, run.job.condition)
 
     async def take(self, page: CrawledPage) -> None:
-        run, key, before = self._run, self._key(page.key), await self._before(page.key)
+        run, watch = self._run, await self._watch(page.key)
+        key, before, again = watch.key, watch.before, partial(self.crawl.witness, page.key)
         if not (error := changes.nothing_read(page.snapshot)):
             try:
-                row = await changes.compare(run, key, before, page.snapshot, memo=page.memo)
+                row = await watch.compare(page.snapshot, again, memo=page.memo)
             except AdventError as failure:
                 if failure.code is Code.REFUSED:  # the store, not the page
                     raise
                 self._fail(page, failure)
             else:
+                run.troubles.read(page.key)
                 await run.add_if_any(
                     row and row | ({"file": page.row.file} if page.row.file else {})
                 )
@@ -131,16 +142,34 @@ class _Changes(_Pages):
         run, report = self._run, self._run.report
         gone = set()
         for url in self.crawl.history.removed:
-            before = await self._before(url)
-            if before.get("hash") or before.get("gone"):
+            watch = await self._watch(url)
+            if watch.before.get("hash") or watch.before.get("gone"):
                 gone.add(run.host.process.secrets.mask(url))
-            if row := await changes.remove(run, self._key(url), before):
+            if row := await watch.remove():
                 await run.add([row])
         # The 404 of a page that is reported as removed is news, and no failure.
         failures = [failure for failure in report.failures if failure.get("url") not in gone]
         report.total_failures -= len(report.failures) - len(failures)
         report.failures = failures
+        await self._note_unread()
         await super().finish()
+
+    async def _note_unread(self) -> None:
+        """Only pages with a copy: a link that has always been dead is not watched."""
+        report, mask = self._run.report, self._run.host.process.secrets.mask
+        said = {failure["url"]: failure["error"] for failure in report.failures}
+        # A crawl names only its first few failures.
+        unnamed = report.total_failures > len(said) and "maxPages" not in report.skipped
+        for url in await self.had() if report.total_failures else ():
+            error = said.get(mask(url)[:300], "The crawl did not get it." * unnamed)
+            if (
+                error
+                and self._key(url) not in self._run.marks
+                and (await self._before(url)).get("hash")
+            ):
+                self._run.troubles.failed(
+                    {"url": mask(url), "error": error, "code": Code.HTTP_ERROR.value}
+                )
 
 
 def _links(memo: str | None) -> bool:

@@ -15,6 +15,7 @@ from mcp_front.batch.jobs.job import Job, JobReport
 from mcp_front.batch.jobs.output import Output
 from mcp_front.batch.run import notices
 from mcp_front.batch.run.concurrency import on_disk
+from mcp_front.batch.run.troubles import Troubles
 from mcp_front.host import Host
 from pipelines.rows import Row
 
@@ -33,6 +34,7 @@ class JobRun:
         self.succeeded = 0
         self.news: list[Row] = []
         """The first rows, for a notice."""
+        self.troubles = Troubles(host.process.secrets.mask)
         self._output = output
         self._waited, self._waiting_until = 0.0, 0.0
 
@@ -58,7 +60,9 @@ class JobRun:
         if len(self.report.failures) < _SHOWN:
             self.report.failures.append(failure.as_dict())
         # A dead link is no news, and would be appended again by every run.
-        if not self.job.seen_name:
+        if self.job.seen_name:
+            self.troubles.failed(failure.as_dict())
+        else:
             await self.add([failure.as_dict()])
 
     def warn(self, warnings: Iterable[str]) -> None:

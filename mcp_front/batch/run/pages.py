@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Awaitable
 from dataclasses import replace
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 from advent_spiders.calls.call import Call
 from advent_spiders.calls.page_request import PageArguments, PageRequest, web_url
@@ -19,8 +19,9 @@ from advent_spiders.reading.document import StandIn
 from advent_spiders.stores.library.copies import Copy
 from advent_spiders.stores.snapshot import Snapshot
 from advent_spiders.urls import page_key
+from mcp_front.batch.jobs.job import Wanted
 from mcp_front.batch.run import changes
-from mcp_front.batch.run.changes import State, hashed
+from mcp_front.batch.run.changes import State, Watch, hashed
 from mcp_front.batch.run.concurrency import in_order
 from mcp_front.batch.run.job_run import JobRun
 from mcp_front.batch.run.watched_sites import WatchedSites, site_of
@@ -34,75 +35,95 @@ Visited = Row | Failure | Literal["missing"] | None
 """None for a page that has not changed. One that is missing is settled at the end."""
 
 
-async def gather(run: JobRun, arguments: PageArguments, items: list[Any]) -> None:
-    job, pages = run.job, _Pages(run, arguments)
+async def gather(run: JobRun, arguments: PageArguments, listed: list[str | Wanted]) -> None:
+    job, pages = run.job, _Pages(run)
+    items = [Wanted(e, arguments, job.condition) if isinstance(e, str) else e for e in listed]
     places = asyncio.Semaphore(job.concurrency)
     # Paced pages go one at a time, so that none spends its own deadline in the queue.
     each = 1 if run.host.config.site_gap else job.concurrency
     turns: dict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(each))
 
     if job.seen_name:
-        urls = [pages.request(url).url for url in items]
+        pages.items = {item.request.url: item for item in items}
         doubts = await run.host.process.doubts(job.identity)
-        pages.sites = WatchedSites(urls, doubts, pages.copy, pages.witness)
+        pages.sites = WatchedSites(list(pages.items), doubts, pages.copy, pages.witness)
 
-    async def settle(request: PageRequest, reading: Awaitable[Visited]) -> Visited:
+    async def settle(url: str, reading: Awaitable[Visited]) -> Visited:
         try:
             outcome = await reading
         except AdventError as error:
             if error.code is Code.REFUSED:  # the store, not the page
                 raise
-            return Failure(error=error, url=request.url)
+            return Failure(error=error, url=url)
         if isinstance(outcome, dict):
-            return {"requested": run.host.process.secrets.mask(request.url)} | outcome
+            return {"requested": run.host.process.secrets.mask(url)} | outcome
         return outcome
 
-    async def read(url: str) -> Visited:
-        request = pages.request(url)
-        async with turns[site_of(url)], places:
-            return await settle(request, pages.read(request))
+    async def read(item: Wanted) -> tuple[Wanted, Visited]:
+        async with turns[site_of(item.url)], places:
+            return item, await settle(item.request.url, pages.read(item))
 
-    async def take(outcome: Visited) -> None:
+    missing: dict[str, list[Wanted]] = defaultdict(list)
+
+    async def take(visited: tuple[Wanted, Visited]) -> None:
+        item, outcome = visited
         if isinstance(outcome, Failure):
             await run.fail(outcome)
-        elif outcome != "missing":
+        elif outcome == "missing":
+            missing[item.request.url].append(item)
+        else:
             run.succeeded += 1
             await run.add_if_any(outcome)
 
     await in_order(items, read, take, _AHEAD * job.concurrency)
     if pages.sites:
         for url, failure, gone in pages.sites.missing():
-            request = pages.request(url)
-            await take(await settle(request, pages.remove(request, failure)) if gone else failure)
+            for item in missing[url]:
+                await take(
+                    (item, await settle(url, pages.remove(item, failure)) if gone else failure)
+                )
         await pages.sites.doubts.save()
 
 
 class _Pages:
-    def __init__(self, run: JobRun, arguments: PageArguments) -> None:
-        self._run, self._job, self._arguments = run, run.job, arguments
+    def __init__(self, run: JobRun) -> None:
+        self._run, self._job = run, run.job
         self.sites: WatchedSites | None = None
         """For a job that remembers."""
+        self.items: dict[str, Wanted] = {}
 
-    def request(self, url: str) -> PageRequest:
-        request = PageRequest.of(url, self._arguments)
-        return replace(request, use_cache=False) if self._job.seen_name else request
+    def _request(self, item: Wanted) -> PageRequest:
+        if not self._job.seen_name:
+            return item.request
+        return replace(item.request, use_cache=False, watched=self._job.changes)
 
-    async def read(self, request: PageRequest) -> Visited:
-        run, job = self._run, self._job
-        spider, key = await run.host.spider(PageSpider, Call()), _key(request, job.changes)
-        before = changes.stored(await run.recall(key)) if job.seen_name else {}
+    async def _watch(self, item: Wanted) -> Watch:
+        request = self._request(item)
+        key = _key(request, self._job.changes)
+        before = changes.stored(await self._run.recall(key)) if self._job.seen_name else {}
+        return Watch(self._run, key, before, request, item.when)
+
+    async def read(self, item: Wanted) -> Visited:
+        run, job, request, watch = (
+            self._run,
+            self._job,
+            self._request(item),
+            await self._watch(item),
+        )
+        spider, key, before = await run.host.spider(PageSpider, Call()), watch.key, watch.before
         page = await _visit(run, spider, request, before)
         if isinstance(page, Failure):
             if not (self.sites and before and page.error.status in (404, 410)):
                 return page
             if page.error.status == 410 or not before.get("hash"):
-                return await self.remove(request, page)
+                return await self.remove(item, page)
             self.sites.miss(request.url, page)
             return "missing"
         if self.sites:
             if page:
                 _check_comparable(page, before)
             await self.sites.check(request.url, page)
+            run.troubles.read(request.url)
         if page is None:
             if job.changes:
                 run.marks[key] = to_json(before | {"retrieved": run.report.started})
@@ -116,30 +137,38 @@ class _Pages:
         if isinstance(reply := await spider.pipe(page), Failure):
             return reply
         if job.changes:
-            return await changes.compare(run, key, before, page.snapshot, **facts)
+            return await watch.compare(page.snapshot, partial(self._again, item, page), **facts)
         if not job.only_new:
             return reply.as_dict()
         run.marks[key] = to_json(state)
         return {"change": "changed" if before else "new"} | reply.as_dict()
 
-    async def remove(self, request: PageRequest, failure: Failure) -> Visited:
-        """Only `changes` has a row for a page that is gone."""
-        run, key = self._run, _key(request, self._job.changes)
-        if copy := await changes.copy_of(run, key):
+    async def remove(self, item: Wanted, failure: Failure) -> Visited:
+        """Only `changes` has a row for a page that is gone. Under `when` it keeps failing."""
+        run, watch = self._run, await self._watch(item)
+        if copy := await changes.copy_of(run, watch.key):
             await run.host.process.library.withdraw([copy.url])
-        if not self._job.changes:
-            return failure
-        return await changes.remove(run, key, changes.stored(await run.recall(key)))
+        return await watch.remove() if self._job.changes and not item.when else failure
 
     async def copy(self, url: str) -> Copy | None:
-        return await changes.copy_of(self._run, _key(self.request(url), self._job.changes))
+        return await changes.copy_of(self._run, _key(self.items[url].request, self._job.changes))
 
     async def witness(self, url: str) -> Snapshot:
+        like = self.items.get(url) or next(iter(self.items.values()))
+        return (await self._fresh(replace(like, url=url))).snapshot
+
+    async def _again(self, item: Wanted, first: Page) -> Snapshot:
+        page = await self._fresh(item)
+        if (page.fell_back, _is_partial(page)) != (first.fell_back, _is_partial(first)):
+            return first.snapshot
+        return page.snapshot
+
+    async def _fresh(self, item: Wanted) -> Page:
         spider = await self._run.host.spider(PageSpider, Call())
-        page = await spider.read(self.request(url), Call(), withdraws=False)
+        page = await spider.read(self._request(item), Call(), withdraws=False)
         if isinstance(page, Failure):
             raise page.error
-        return page.snapshot
+        return page
 
 
 def _is_partial(page: Page) -> bool:
@@ -177,7 +206,8 @@ async def _visit(
     headers = {header: before[name] for name, header in _CONDITIONS.items() if before.get(name)}
     # What a watched page's 404 means is decided with those of the rest.
     read = partial(spider.read, withdraws=not before)
-    if headers and request.render != "always":
+    is_outdated = request.watched and not changes.is_current(before)
+    if headers and request.render != "always" and not is_outdated:
         asking = replace(request, headers=headers)
         page = await run.patiently(partial(read, asking))
         if not isinstance(page, Failure) or page.error.status != 304:

@@ -88,13 +88,21 @@ async def _attempt(host: Host, job: Job, report: JobReport) -> None:
     output = Output(job, path)
     run = JobRun(host, job, moment, output, report)
 
+    troubles, troubled = run.troubles, f"failing {job.identity}"
+
     def settle(db: sqlite3.Connection) -> None:
+        if job.addresses and troubles.state:
+            run.marks[troubled] = troubles.state
         if job.seen_name:
             label = "" if job.seen_name == job.only_new else f"{job.name} in {job.source}"
             seen.mark(db, job.seen_name, run.marks, report.started, label)
         recovered = outbox.set_failing(db, job.identity, False)
-        if job.addresses and (report.rows or recovered):
-            outbox.add(db, job.identity, notices.of_run(report, run.news, recovered))
+        if job.addresses and (report.rows or recovered or troubles.recovered):
+            outbox.add(
+                db, job.identity, notices.of_run(report, run.news, recovered, troubles.recovered)
+            )
+        if job.addresses and troubles.lasting:
+            outbox.add(db, job.identity, notices.of_failing_pages(report, troubles.lasting))
 
     async def commit() -> None:
         await on_disk(output.commit)
@@ -106,6 +114,8 @@ async def _attempt(host: Host, job: Job, report: JobReport) -> None:
     try:
         if job.changes:
             await host.process.seen.drop_drafts(job.seen_name)  # of a run that failed
+        if job.seen_name and job.addresses:
+            troubles.load(await run.recall(troubled))
         items = await on_disk(lambda: job.items(report.warnings.append))
         await on_disk(output.open)
         await _gather(run, items)

@@ -179,7 +179,7 @@ def test_state_of_another_version_reports_the_page_again(web, batch, tmp_path):
     Site(web, a="Alpha.")
     batch.run('name = "p"\nurl = "site.example/a"\nonly_new = true\noutput = "p.md"')
     with sqlite3.connect(tmp_path / "home" / "seen.db") as db:
-        db.execute("""UPDATE seen SET state = replace(state, '"v":1', '"v":2')""")
+        db.execute("""UPDATE seen SET state = replace(state, '"v":2', '"v":9')""")
     db.close()
     assert batch.run()[0]["rows"] == 1
 

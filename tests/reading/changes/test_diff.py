@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 
 from advent_spiders.errors import AdventError
 from advent_spiders.reading.changes import noise
-from advent_spiders.reading.changes.diff import Lens, diff
+from advent_spiders.reading.changes.diff import diff
+from advent_spiders.reading.changes.lens import Lens
+from tests.support.shared import SHARED, needs_shared
 
 
 def shown(old, new, most=4000, **lens):
@@ -32,7 +34,6 @@ Viewed {12k|13k} times
 This page has been viewed {1,234|1,235} times.
 {1 view|2 views}
 {14|9} people are viewing this
-You are visitor number {100|101}.
 阅读 {1234|1.2万}
 浏览量：{12|13}
 来源：新华社 点击：{12|13}次
@@ -49,7 +50,6 @@ Generated at {2026-01-31 23:59:58|2026-02-01 00:00:03}
 Page generated on {Sat, 31 Jan 2026 23:59:58 GMT|Sun, 01 Feb 2026 00:00:03 GMT}.
 This report was generated {2026-01-31T10:00:00Z|2026-01-31T10:05:00Z}.
 Last updated: {January 31, 2026 at 9:58 PM|February 1, 2026 at 10:03 AM}
-Page generated in {0.023|0.1} seconds
 Server time: {10:00:01|10:00:09}
 Prices as of {10:00|10:05} EST
 页面生成时间：{2026年1月31日 10:00:01|2026年2月1日 10:00:09}
@@ -75,6 +75,10 @@ Up to {10,000|5,000} views
 {10,000|5,000} page views per month
 {10,000|5,000} views/month
 Monthly visits: {10,000|5,000}
+Patients may receive {2|4} visitors
+Each patient may receive {2|4} visitors.
+{2|4} visitors are allowed
+每位患者可有{2|4}次访问
 The clip got {3|4} million views.
 It was built {300|400} years ago.
 The plant generated {2000|2010} MWh.
@@ -173,3 +177,36 @@ def test_other_words_always_give_a_diff(old, new):
     if "".join(old.split()) != "".join(new.split()):
         assert shown(old, new)
     assert not shown(old, f"{old}\n\n12 views")
+
+
+PORT = '{"port":"Northhaven","open":true,"berths":{"free":12,"total":42},"fee":1.50}'
+
+
+def test_json_is_compared_by_value():
+    same = (
+        '{\n "fee": 1.5, "berths": {"total": 42.0, "free": 12}, "open": true, "port": "Northhaven"}'
+    )
+    assert shown(PORT, same) == ""
+    assert shown(PORT, same.replace("12", "11")) == "- berths.free: 12\n+ berths.free: 11"
+    assert shown(PORT, same.replace("12", '"12"')) and shown(PORT, same.replace("true", "1"))
+    assert not shown(PORT, same.replace("12", "11"), find="total")
+    assert shown(PORT, PORT.replace("12", "11"), find='"free"')
+
+
+def test_an_item_of_json_is_known_by_its_name():
+    ships = [{"id": 7, "tons": 5}, {"id": 9, "tons": 6}]
+    more = [{"id": 3, "tons": 1}, *ships]
+    assert shown(json.dumps(ships), json.dumps(more)) == "+ [3].id: 3\n+ [3].tons: 1"
+    assert shown("[1, 2]", "[2, 1]") and shown('[{"a":1},{"b":2}]', '[{"a":1,"b":2}]')
+
+
+@needs_shared
+def test_the_reported_json():
+    before, same, other = (
+        (SHARED / f"faults/B130/{name}.json").read_text()
+        for name in ("before", "reordered", "changed")
+    )
+    assert (shown(before, same), shown(before, other)) == (
+        "",
+        "- berths.free: 12\n+ berths.free: 11",
+    )
