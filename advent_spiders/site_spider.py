@@ -126,10 +126,8 @@ class SiteSpider(PageReader):
         failures: list[AdventError] = []
         for name in names:
             # One that stalls must leave the next some time.
-            self.via, self.call = (
-                name,
-                whole.part(None if name == names[-1] else whole.remaining * 0.7),
-            )
+            seconds = None if name == names[-1] else whole.remaining * 0.7
+            self.via, self.call = name, whole.part(seconds)
             self.call.warnings = whole.warnings
             try:
                 found = await sources[name]()
@@ -138,10 +136,8 @@ class SiteSpider(PageReader):
                     whole.warnings += (failure.message for failure in failures)
                     raise
                 failures.append(error)
-            except MISREAD as error:
-                message = (
-                    f"{name} answered in a form that could not be read ({type(error).__name__})."
-                )
+            except MISREAD:
+                message = f"{name} answered in an unknown form."
                 failures.append(AdventError(Code.LAYOUT_CHANGED, message, _ITSELF))
             else:
                 for failure in failures:

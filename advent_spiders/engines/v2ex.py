@@ -31,12 +31,15 @@ class V2exSpider(ApiEngine):
     pace = Pace("sov2ex", gap=1, burst=3)
     max_pages = 3
     freshness = Support.APPLIED
-    checked_against = "SOV2EX's API reference and its example (2023): there is no recording"
+    checked_against = (
+        "SOV2EX's API reference, its example and its source (2023): there is no recording"
+    )
 
     def page(self, query: Query, number: int) -> Request:
         self.call.warn("v2ex searches through SOV2EX, a third party.")
         size = min(query.limit, _MOST)
-        params = {"q": query.words, "from": (number - 1) * size, "size": size, "operator": "and"}
+        words = self.clipped(query.words, 100)
+        params = {"q": words, "from": (number - 1) * size, "size": size, "operator": "and"}
         if query.window:
             params["gte"], params["lte"] = epochs(query.window, CHINA)
         return get("https://www.sov2ex.com/api/search", params)

@@ -207,7 +207,7 @@ def _block(block: Item, entities: dict[str, Item], media: dict[str, Item]) -> st
             shown = (media.get(one["mediaId"], {}) for one in data.get("mediaItems", ()))
             urls = (one.get("original_img_url") for one in shown)
             inner = "".join(_picture(url) if url else "(Video, not shown)" for url in urls)
-            inner += escape(data.get("caption") or "")
+            inner += as_html(data.get("caption") or "")
         html, done = html + _lines(text[done : span["offset"]]) + inner, end
     return html + _lines(text[done:])
 

@@ -46,8 +46,9 @@ def read(body: bytes, content_type: str, url: str, include_links: bool) -> Threa
 
 def _comment(row: Element) -> Comment:
     text = markup(first(row, ".commtext, .toptext")) or as_html(text_at(row, "div.comment"))
-    author, day = text_at(row, ".hnuser"), value_at(row, ".age", "title")[:10]
-    return Comment(row.get("id", ""), author or "[deleted]", day, _whole_links(text))
+    author = text_at(row, ".hnuser, a[href^='user?id=']")
+    day = value_at(row, ".age", "title")[:10]
+    return Comment(row.get("id", ""), author, day, _whole_links(text))
 
 
 def from_algolia(item: dict[str, Any]) -> Thread:
@@ -62,5 +63,5 @@ def from_algolia(item: dict[str, Any]) -> Thread:
 
 
 def _node(node: dict[str, Any]) -> Comment:
-    author, text = node.get("author") or "[deleted]", _whole_links(node.get("text") or "")
+    author, text = node.get("author") or "", _whole_links(node.get("text") or "")
     return Comment(str(node["id"]), author, node["created_at"][:10], text, str(node["parent_id"]))

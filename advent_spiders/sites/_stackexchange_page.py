@@ -9,6 +9,8 @@ from advent_spiders.reading.html.pager import next_url
 from advent_spiders.reading.html.tree import Element, text_of
 from advent_spiders.sites._tree import Tree, first, markup, select, text_at, value_at
 
+_LEFT = "data-remaining-comments-count"
+
 
 def read(body: bytes, content_type: str, url: str, include_links: bool) -> dict[str, Any] | None:
     root = Tree(body, content_type, url).root
@@ -24,6 +26,7 @@ def read(body: bytes, content_type: str, url: str, include_links: bool) -> dict[
         "answers": list(map(_post, select(root, "#answers .answer"))),
         "next_url": next_url(root, url, url),
         "folded": first(root, "a.js-show-link.comments-link:not(.dno)") is not None,
+        "remaining": sum(int(one.attrib[_LEFT] or 0) for one in select(root, f"[{_LEFT}]")),
     }
 
 

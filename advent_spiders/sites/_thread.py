@@ -41,8 +41,8 @@ class Thread:
 
     def posts(self) -> list[Post]:
         assert self.opening
-        posts = [Post(as_html(self.about)), Post(self.opening.body, markdown=self.opening.markdown)]
-        posts += self.postscripts
+        opening = Post(self.opening.body, level=1, markdown=self.opening.markdown)
+        posts = [Post(as_html(self.about)), opening, *self.postscripts]
         is_numbered = all(comment.number for comment in self.comments.values())
         comments = list(self.comments.values() if is_numbered else self._tree())
         numbers = {one.key: one.number or place for place, one in enumerate(comments, 1)}
@@ -50,7 +50,7 @@ class Thread:
             parent = self.comments.get(one.parent)
             heading = facts(
                 f"#{numbers[one.key]} {one.author}",
-                one.author == self.opening.author != "[deleted]" and "OP",
+                one.author == self.opening.author not in ("", "[deleted]") and "OP",
                 one.day,
                 parent and f"reply to #{numbers[parent.key]} {parent.author}",
                 one.note,

@@ -66,7 +66,7 @@ class GitHubReader(GitHubApi):
                 raise
             # The page may still be there: a discussion, a bare tag, or one for the user's cookies.
             signed_in = "user_session" in self.process.cookies.for_host("github.com")
-            if not signed_in and (match["number"] or match["commit"]):
+            if error.status != 410 and not signed_in and (match["number"] or match["commit"]):
                 raise
             raise UseGenericReader from None
         if self.token and not match["file"]:

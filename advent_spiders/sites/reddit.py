@@ -11,6 +11,7 @@ from scrapy import Request
 
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.network.statuses import header
+from advent_spiders.pace import Pace
 from advent_spiders.reading.document import Document
 from advent_spiders.reading.html.posts import MARKDOWN, Post, as_list, facts
 from advent_spiders.services.reddit import (
@@ -27,8 +28,8 @@ from advent_spiders.sites._reddit_text import Item, about, day, grow, opened
 from advent_spiders.sites._thread import More, Thread
 
 _MAX_REQUESTS = 40
-_RESERVE = 20
-"""Requests that a long thread leaves for the next call."""
+_RESERVE = 50
+"""Requests that a long thread leaves for later calls."""
 _BATCH = 100
 
 
@@ -41,7 +42,7 @@ class RedditReader(RedditClient, ForumReader):
         r"https?://(?:redd\.it/(?P<short>[a-z0-9]+)|(?:(?:www|old|new|np|m|sh)\.)?reddit\.com"
         r"(?:(?:/r/(?P<community>\w+)|/u(?:ser)?/[\w-]+)?(?:/s/(?P<share>\w+)"
         r"|/(?:comments|gallery)/(?P<id>[a-z0-9]+)(?:/[^/?#]*(?:/(?P<comment>[a-z0-9]+))?)?)"
-        r"|/r/(?P<listed>\w+)(?:/(?P<order>best|hot|new|top|rising))?))/?(?:[?#]|$)",
+        r"|/r/(?P<listed>\w+)(?:/(?P<order>best|hot|new|top|rising))?|(?P<other>(?:/[^?#]*)?)))/?(?:[?#]|$)",
         re.I | re.A,
     )
     examples = (
@@ -69,6 +70,8 @@ class RedditReader(RedditClient, ForumReader):
             return await self._community(
                 match["listed"], (match["order"] or "hot").lower(), asked.get("t", "")
             )
+        if match["other"] is not None:
+            return await self._other(match["other"], urlsplit(match.string).query)
         if match["share"]:
             match = await self._shared(match.string)
         self.key, self.focus = (match["id"] or match["short"]).lower(), match["comment"] or ""
@@ -92,6 +95,11 @@ class RedditReader(RedditClient, ForumReader):
         elif self.via == "arctic-shift":
             how = "The archive lacks them; try again when Reddit answers."
         return await self.write(thread, url, how)
+
+    def policy(self) -> dict[str, Any]:
+        # A search may read many threads at once.
+        pace = Pace("reddit", gap=min(self.config.site_gap, 0.2), burst=10)
+        return super().policy() | {"pace": pace}
 
     async def _shared(self, url: str) -> re.Match[str]:
         request = Request(SITE + urlsplit(url).path, meta={"dont_redirect": True})
@@ -146,18 +154,29 @@ class RedditReader(RedditClient, ForumReader):
         url = f"{SITE}/svc/shreddit/comments/r/{community}/t3_{self.key}"
         return (await self._fragment(get(url, {"sort": self.sort}, headers=FRAGMENT)))[1]
 
-    async def _pages(self) -> Thread:
-        # A post's page wants the visitor's cookie, which any fragment sets.
-        shown = Thread()
+    async def _arrive(self) -> Thread:
+        """A whole page wants the visitor's cookie, which any fragment sets: comments, if known."""
         try:
             if self.community and not self.focus:
-                shown = await self._first_comments(self.community)
-            else:
-                card = f"{SITE}/svc/shreddit/community-hover-card/reddit"
-                await self.fetch(Request(card, headers=FRAGMENT))
+                return await self._first_comments(self.community)
+            card = f"{SITE}/svc/shreddit/community-hover-card/reddit"
+            await self.fetch(Request(card, headers=FRAGMENT))
         except AdventError as error:
             if error.status != 404:
                 raise
+        return Thread()
+
+    async def _other(self, path: str, query: str) -> Document:
+        """Any other page, as the general reader would write it."""
+        await self._arrive()
+        document = await self.document(await self.fetch(Request(f"{SITE}{path}?{query}")))
+        if document.shell or document.redirect:
+            message = "Reddit sent a page that is empty until its scripts run."
+            raise AdventError(Code.BLOCKED, message, "To search it, use web with engines: reddit.")
+        return document
+
+    async def _pages(self) -> Thread:
+        shown = await self._arrive()
         url = f"{SITE}/comments/{self.key}/" + (f"comment/{self.focus}/" if self.focus else "")
         try:
             posts, on_page = await self._fragment(get(url, {"sort": self.sort}))

@@ -118,7 +118,10 @@ class StackExchangeReader(SiteSpider):
         how = "nextUrl goes on." if question.get("next_url") else "Try again later."
         self.cut(len(answers), question.get("answer_count", 0), "answers", how)
         if question.get("folded"):
-            self.call.warn("Comments that the page folds away are missing.")
+            self.call.warn(
+                f"{question['remaining'] or 'Some'} comments that the page folds away are missing. "
+                "The API has them: try again later, with useCache: false."
+            )
         tags, closed = ", ".join(question.get("tags", ())), question.get("closed_reason")
         notice = question.get("notice_text")
         posts = [

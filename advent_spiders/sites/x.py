@@ -17,6 +17,7 @@ from advent_spiders.services.x_session import SIGN_IN, Session, obstacle
 from advent_spiders.site_spider import UseGenericReader
 from advent_spiders.sites._forum import ForumReader
 
+_SYNDICATION = "https://cdn.syndication.twimg.com/tweet-result"
 _POSTS = 10
 _PAGES = 4
 _NOT_USERS = (
@@ -99,21 +100,19 @@ class XReader(ForumReader):
     async def _syndicated(self) -> list[XPost]:
         """What X gives to pages that embed a post."""
         params = {"id": self.key, "lang": "en", "token": "a"}
-        url, meta = (
-            "https://cdn.syndication.twimg.com/tweet-result",
-            {"plain": True, "logins": False},
-        )
+        request = get(_SYNDICATION, params, meta={"plain": True, "logins": False})
         try:
-            tweet = await self.fetch_json(get(url, params, meta=meta))
+            tweet = await self.fetch_json(request)
         except AdventError as error:
-            raise (
-                _gone("it is deleted, or the address is wrong.") if error.status == 404 else error
-            ) from None
+            if error.status == 404:
+                raise _gone("it is deleted, or the address is wrong.") from None
+            raise
         if tweet == {} or tweet["__typename"] == "TweetTombstone":
             if said := (tweet.get("tombstone") or {}).get("text", {}).get("text"):
                 raise _gone(said.removesuffix(" Learn more"))
             # It withholds some live posts too.
-            raise AdventError(Code.NOT_FOUND, "X does not show this post without a login.", SIGN_IN)
+            message = "X withholds this post: it may be deleted, or need a login."
+            raise AdventError(Code.NOT_FOUND, message, SIGN_IN)
         shown = [from_syndication(one) for one in (tweet.get("parent"), tweet) if one]
         parts = shown + [one.quoted for one in shown if one.quoted]
         # Only its replies show whether a post goes on as a thread.
@@ -157,18 +156,17 @@ class XReader(ForumReader):
                 if not last.replies or not (await load("thread", last.key))[0]:
                     break
                 last = chain[max(chain)]
+            else:
+                self.call.warn(f"The author's thread may go on: read {last.url}.")
         async with self.optional(""):
             for _ in range(_PAGES):
-                if (
-                    not cursor
-                    or sum(one.parent == post.key for one in replies.values()) >= post.replies
-                ):
+                direct = sum(one.parent == post.key for one in replies.values())
+                if not cursor or direct >= post.replies:
                     break
                 grew, cursor = await load("conversation", self.key, cursor)
                 cursor = grew and cursor
-        return [chain[key] for key in sorted(chain)] + [
-            replies[k] for k in replies if k not in chain
-        ]
+        others = [one for one in replies.values() if one.key not in chain]
+        return [chain[key] for key in sorted(chain)] + others
 
     async def _write(self, shown: list[XPost]) -> Document:
         known = {post.key: post for post in shown}

@@ -57,7 +57,6 @@ def test_an_example_has_one_reader_and_its_look_alikes_none(name, example):
         "https://github.com/scrapy/scrapy/compare/1.0..2.0",
         "https://github.com/scrapy/scrapy/releases/download/1.0/a.zip",
         "https://github.com/scrapy/scrapy/releases/tag/../../../../user",
-        "https://www.reddit.com/r/Python/wiki/index",
         "https://news.ycombinator.com/user?id=1",
         "https://x.com/i/article/1",
         "https://github.com/scrapy/../issues/1",

@@ -107,6 +107,12 @@ def test_a_renamed_repository(web, start):
     assert start(GITHUB_TOKEN=TOKEN).get_page(f"{SITE}/issues/5")["title"] == "Leak"
 
 
+def test_an_issue_that_has_become_a_discussion_is_left_to_the_page(web, advent):
+    web.route(f"{API}/*", Reply({"message": "Gone"}, 410))
+    web.route("github.com/*", "<p>Now a discussion.</p>")
+    assert advent.get_page(f"{SITE}/issues/5")["content"] == "Now a discussion."
+
+
 def test_a_missing_issue_names_the_token(web, advent):
     web.route(f"{API}/*", Reply({"message": "Not Found"}, 404))
     page = advent.get_page(f"{SITE}/issues/5")

@@ -89,6 +89,21 @@ def test_algolia_stands_in_and_is_named(web, advent, failure):
     assert "Algolia, a third party" in warned(page)
 
 
+def test_a_personal_address_or_a_login_keeps_algolia_out(web, advent):
+    web.route(PAGE, Reply("Sorry.", 403))
+    web.route(ALGOLIA, STORY)
+    assert advent.get_page(f"{URL}&access_token=9f8e7d6c5b4a39281706")["code"] == "blocked"
+    advent.call("set_cookies", domain="news.ycombinator.com", cookies="user=ann&0123456789")
+    assert "Algolia was not asked" in advent.get_page(URL)["error"]
+    assert not web.visits(ALGOLIA)
+
+
+def test_a_stalled_page_leaves_algolia_time(web, advent):
+    web.route(PAGE, Reply(item(0), delay=30))
+    web.route(ALGOLIA, STORY)
+    assert advent.get_page(URL, timeout=8)["via"] == "hn-algolia"
+
+
 def test_no_such_item(web, advent):
     web.route(PAGE, "No such item.")
     assert advent.get_page(URL)["code"] == "not_found"

@@ -185,6 +185,16 @@ def test_a_communitys_posts(web, advent):
     assert web.seen[0].query == {"name": "tea", "t": "WEEK"}
 
 
+def test_any_other_page_is_asked_for_in_the_same_way(web, advent):
+    url = "https://old.reddit.com/r/tea/wiki/index?v=1"
+    web.route(f"{SITE}/r/tea/wiki/index", "<h1>Wiki</h1><p>How to brew tea.</p>")
+    assert "How to brew tea." in advent.get_page(url)["content"]
+    assert web.seen[-1].query == {"v": "1"}
+    web.route(f"{SITE}/r/tea/wiki/index", CHECK)
+    assert advent.get_page(url, useCache=False)["code"] == "blocked"
+    assert all(visit.headers["User-Agent"].startswith("AdventSearch/") for visit in web.seen)
+
+
 def test_a_search_in_one_community_turns_pages(web, advent):
     first = results(tea(2), "/svc/shreddit/r/tea/search/?cursor=2")
     web.route(SEARCH, lambda visit: results(tea(3)) if "cursor" in visit.query else first)

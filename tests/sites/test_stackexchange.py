@@ -7,6 +7,7 @@ API = "api.stackexchange.com/2.3"
 URL = "https://cooking.stackexchange.com/questions/5/tea"
 PAGE = """<div id="question-header"><h1>Tea &amp; milk?</h1></div>
 <div id="question" data-score="0"><div class="js-post-body"><p>Which first?</p></div>
+<ul data-remaining-comments-count="4"></ul>
 <a class="js-show-link comments-link">Show 3 more</a></div>
 <div id="answers"><div id="answers-header"><h2 data-answercount="31"></h2></div>
 <div class="answer" data-answerid="6" data-score="2"><div class="js-post-body">Milk.</div></div>
@@ -63,7 +64,7 @@ def test_a_spent_quota_rests_the_api_and_the_page_is_read(web, advent):
             "# Tea & milk?\n\n## Question · score 0\n\nWhich first?\n\n## Answer · score 2\n\nMilk."
         )
     assert "30 of 31 answers are missing. nextUrl" in warned(page)
-    assert "folds away" in warned(page)
+    assert "4 comments that the page folds away" in warned(page)
     assert page["nextUrl"] == f"{URL}?page=2"
     assert len(web.visits(f"{API}/*")) == 1
 

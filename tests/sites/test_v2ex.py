@@ -22,7 +22,8 @@ def topic(total, *replies):
     return f"""<div id="Main"><div class="box"><div class="header"><a href="/go/tea">茶</a>
     <h1>怎么泡茶</h1><small class="gray"><a href="/member/ann">ann</a> ·
     <span {WHEN}>1 天前</span></small>
-    </div><div class="cell"><div class="topic_content">水温？</div></div><div class="subtle">
+    </div><div class="cell"><div class="topic_content"><h1>问题</h1>水温？</div></div>
+    <div class="subtle">
     <span class="fade">第 1 条附言 · <span {WHEN}>1 天前</span></span>
     <div class="topic_content">已解决</div></div></div>
     <div class="box">{count}{"".join(replies)}</div></div>"""
@@ -41,7 +42,7 @@ def test_a_topic_with_who_answers_whom(web, advent):
     web.route(PAGE, topic(4, *replies, reply(4, "cy", f"{at('Bo')} #1 对")))
     page = advent.get_page(URL)
     assert page["content"] == (
-        "# 怎么泡茶\n\n茶\n\n水温？\n\n## Postscript · 2026-01-02\n\n已解决\n\n"
+        "# 怎么泡茶\n\n茶\n\n## 问题\n\n水温？\n\n## Postscript · 2026-01-02\n\n已解决\n\n"
         "## #1 bo · 2026-01-02 · 2 thanks\n\n八十度\n\n## #2 bo · 2026-01-02\n\na@bo.example\n\n"
         "## #3 ann · OP · 2026-01-02 · reply to #2 bo\n\n@bo 好\n\n"
         "## #4 cy · 2026-01-02 · reply to #1 bo\n\n@Bo #1 对"
@@ -109,6 +110,7 @@ def test_a_search_gives_what_matched_and_names_its_service(web, advent):
     asked = web.visits("www.sov2ex.com/*")[0].query
     assert (asked["q"], asked["operator"], asked["gte"]) == ("泡茶", "and", "1767283200")
     assert "SOV2EX, a third party" in warned(answer)
+    assert "takes 100 characters" in warned(advent.web("泡茶" * 51, engines=["v2ex"]))
 
 
 @pytest.mark.parametrize(

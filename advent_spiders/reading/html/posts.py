@@ -16,7 +16,7 @@ MARKDOWN = "text/markdown"
 
 @dataclass(frozen=True)
 class Post:
-    """One part of the text. With a heading, its own headings move below that."""
+    """One part of the text. Its own headings move below its heading, or at level 1 the title."""
 
     body: str
     heading: str = ""
@@ -61,6 +61,8 @@ def compose(
         if post.heading:
             heading = f"{'#' * post.level} {plain(facts(post.heading))}"
             text = f"{heading}\n\n{demoted(text, post.level)}".rstrip()
+        elif post.level == 1:
+            text = demoted(text, 1)
         if text:
             document.anchors |= dict.fromkeys(post.ids, offset)
             blocks.append(text)
