@@ -33,6 +33,8 @@ class BibtexReader(PageReader):
         return {"plain": True, "render": "never", "logins": False}
 
     async def entry(self) -> Snapshot:
+        if self.page.archive or self.page.render == "always":
+            raise invalid("format: bibtex comes from a registry, not from a browser or an archive.")
         paper = Paper.parse(self.page.url) or await self._paper_at(web_url(self.page.url))
         arxiv, doi = paper.arxiv_id, f"https://doi.org/{paper.path}"
         url = f"https://arxiv.org/bibtex/{arxiv}" if arxiv else doi

@@ -64,6 +64,7 @@ def test_nothing_else_passes_for_an_entry(web, advent, answer, code):
 def test_what_is_no_paper_or_is_personal_reaches_no_agency(web, env, advent, tmp_path):
     web.route("site.example.org/", article())
     assert advent.get_page("site.example.org", format="bibtex")["code"] == "invalid_argument"
+    assert "registry" in advent.get_page("10.1000/tea", format="bibtex", archive=True)["error"]
     for path in ("tea", "doi/10.1000/tea"):
         personal = f"https://press.example.org/{path}?access_token=a1b2c3d4e5f6a7b8c9d0"
         assert advent.get_page(personal, format="bibtex")["code"] == "refused"

@@ -98,7 +98,10 @@ def test_the_listed_engines_are_those_that_are_set_up(start, settings):
 def test_tools_can_be_narrowed(env):
     with served(env, ADVENT_TOOLS="get_page, WEB") as wire:
         assert [tool["name"] for tool in wire.ask("tools/list")["tools"]] == ["web", "get_page"]
-        assert "no tool" in wire.call("download", url="example.org")["error"]
+        number = wire.begin("download", url="example.org")
+        eventually(lambda: wire.answered(number))
+        error = json.loads(wire.lines[-1])["error"]
+        assert error["code"] == -32602 and "no tool" in error["message"]
 
 
 def test_the_tool_list_needs_neither_scrapy_nor_a_reactor(env):
