@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from advent_spiders.errors import AdventError
 from advent_spiders.query import Query
@@ -103,6 +103,17 @@ class Search(Item):
 
 
 @dataclass
+class Joined:
+    """What came of following `nextUrl`."""
+
+    pages: int = 0
+    ended: str = ""
+    records: int = 0
+    spool: IO[str] | None = None
+    """A line of JSON for each page, where its records go to a file and not into the text."""
+
+
+@dataclass
 class Page(Item):
     """A page that was read, and what the caller wants of it."""
 
@@ -117,3 +128,4 @@ class Page(Item):
     """Why the general reader stood in for the site's own."""
     outage: Outage | None = None
     """Why it may only stand in for a site that is down."""
+    joined: Joined | None = None

@@ -78,4 +78,7 @@ FEED_EXPORTERS = {
     **dict.fromkeys(("jsonl", "jsonlines", "jl"), "pipelines.exporters.JsonLinesExporter"),
     "csv": "pipelines.exporters.CsvExporter",
     **dict.fromkeys(("md", "markdown"), "pipelines.exporters.MarkdownExporter"),
+    "xlsx": "pipelines.workbook.WorkbookExporter",
 }
+# In a feed, `json` stays Scrapy's own.
+FILE_EXPORTERS = FEED_EXPORTERS | {"json": "pipelines.exporters.JsonExporter"}

@@ -1,6 +1,6 @@
 """Measure crawls on loopback: speed on real documentation, memory, and scaling over workers.
 
-    python benchmarks/crawl.py [speed] [memory] [workers] [--docs DIR]
+    python benchmarks/crawl.py [speed] [memory] [rows] [workers] [--docs DIR]
 
 Every figure is of whole `advent` processes, start-up included. Needs Linux, `redis-server`, and
 Debian's python3-doc or another site in `--docs`.
@@ -122,6 +122,15 @@ def memory(bench: Bench) -> None:
     print(f"  ratio of peak memory {peaks[1] / peaks[0]:.2f}")
 
 
+def rows(bench: Bench) -> None:
+    fields = ["--select", "tr", "--fields", "name=td,price=td + td", "--json", "--overwrite"]
+    for command, limit in (("crawl", "--max-pages"), ("get", "--pages")):
+        for pages in (10, 1_000):
+            words = [command, "http://rows.test/", limit, str(pages), *fields, "-o", "rows.xlsx"]
+            run = bench.measure([*ADVENT, *words], f"rows-{command}-{pages}")
+            show(f"{command}, {json.loads(run.output)['totalRecords']:,} rows", pages, run)
+
+
 def workers(bench: Bench) -> None:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = str(probe.getsockname()[1])
@@ -142,7 +151,7 @@ def workers(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (speed, memory, workers)}
+    parts = {part.__name__: part for part in (speed, memory, rows, workers)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="|".join(parts))
     parser.add_argument("--docs", type=Path, default=Path("/usr/share/doc/python3/html"))

@@ -3,6 +3,7 @@
 docs.test     the folder given
 pages.test    a tree of 20,000 generated pages
 slow.test     the same, with a network delay
+rows.test     a table of 100 rows a page, without end
 """
 
 from __future__ import annotations
@@ -29,6 +30,15 @@ def generated(number: int) -> bytes:
     return f"<title>{title}</title><nav>{menu}</nav><main><h1>{title}</h1>{text}</main>".encode()
 
 
+def table(number: int) -> bytes:
+    rng = random.Random(number)
+    cells = (
+        f"<td>{' '.join(rng.choices(_WORDS, k=4))}<td>£{rng.randrange(9999)}" for _ in range(100)
+    )
+    more = f'<a href="/?page={number + 1}">Next</a>'
+    return f"<title>Rows</title><table><tr>{'<tr>'.join(cells)}</table>{more}".encode()
+
+
 async def answer(url: str, docs: Path) -> tuple[bytes | None, str]:
     parts = urlsplit(url)
     name = unquote(parts.path).lstrip("/")
@@ -36,6 +46,8 @@ async def answer(url: str, docs: Path) -> tuple[bytes | None, str]:
         file = docs / name / "index.html" if (docs / name).is_dir() else docs / name
         found = ".." not in name and file.is_file()
         return file.read_bytes() if found else None, mimetypes.guess_type(file)[0] or "text/plain"
+    if parts.hostname == "rows.test":
+        return None if name else table(int(parts.query.partition("=")[2] or 1)), "text/html"
     if parts.hostname == "slow.test":
         await asyncio.sleep(DELAY_SECONDS)
     return generated(int(name or 0)) if (name or "0").isdecimal() else None, "text/html"

@@ -113,7 +113,7 @@ def _values(param: Param) -> str:
 
 def arguments(tool: str) -> str:
     def row(param: Param) -> tuple[str, ...]:
-        if param.default in (None, "", ()):
+        if param.default in (None, "", ()) or (param.least and not param.default):
             return f"`{param.name}`", _values(param), "", _code_in(param.description)
         default = str(param.default).lower()
         meaning = param.description.replace(f"Default {default}.", "").strip()

@@ -1,4 +1,4 @@
-"""Feed exporters for `scrapy crawl -O` and `advent batch`: JSON Lines, CSV for Excel, Markdown."""
+"""Exporters for feeds, jobs and `outputFile`: JSON, JSON Lines, CSV for Excel, Markdown."""
 
 from __future__ import annotations
 
@@ -6,8 +6,10 @@ import codecs
 import csv
 import io
 import re
+import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import IO, Any, Self
 from urllib.parse import quote
 
@@ -19,7 +21,7 @@ from scrapy.utils.serialize import ScrapyJSONEncoder
 from advent_spiders.arguments import param_of
 from advent_spiders.calls.replies import on_one_line
 from advent_spiders.errors import AdventError
-from advent_spiders.reading.variant import Variant, column_names
+from advent_spiders.reading.variant import Variant
 from advent_spiders.urls import is_web_url
 from pipelines.rows import Record, Row, columns_for, error_of, passages_of, record_columns, rows_of
 
@@ -36,74 +38,156 @@ _NEGATIVE = r"-[$€£¥]?\.?\d++(?:[.,]\d++)*+"
 _PROSE = re.compile(rf"\+ |-++(?![^\s,;])|{_NEGATIVE}(?! *+[-+*/^&=<>])")
 # A function, another program, another workbook, or arithmetic.
 _COMPUTES = re.compile(r"\w\(|\|[^|!]*+!|'!|![\w$']|\d ?[+*^] ?\d")
+_OF_RECORDS = ("format", "fields")
 _JSON = ScrapyJSONEncoder(ensure_ascii=False)
 
 
-class _Exporter(BaseItemExporter):
+class Exporter(BaseItemExporter):
+    line_end = b"\n"
+
     def __init__(self, file: IO[bytes], record_fields: Sequence[str] = (), **options: Any) -> None:
         super().__init__(dont_fail=True, **options)
         self.file, self.record_fields = file, record_fields
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, file: IO[bytes], **options: Any) -> Self:
-        arguments, fields = getattr(crawler.spider, "arguments", {}), None
-        given = None if arguments.get("since") else arguments.get("fields")
+        given, columns = getattr(crawler.spider, "arguments", {}), []
         with suppress(AdventError):  # which the spider reports
-            fields = param_of(Variant, "fields").read(given, lambda _: None)
-        return cls(file, record_fields=column_names(fields or ()), **options)
+            asked = {
+                n: param_of(Variant, n).read(given.get(n), lambda _: None) for n in _OF_RECORDS
+            }
+            columns = Variant(**{name: v for name, v in asked.items() if v}).columns
+        return cls(file, record_fields=[] if given.get("since") else columns, **options)
 
     def rows(self, item: Any) -> list[Row]:
-        return rows_of(ItemAdapter(item).asdict(), self.record_fields)
+        return rows_of(
+            item if type(item) is dict else ItemAdapter(item).asdict(), self.record_fields
+        )
 
     def write(self, text: str) -> None:
         # A page can hold half of a surrogate pair, which must not cost the whole row.
         self.file.write(text.encode(self.encoding or "utf-8", "replace"))
 
+    def continues(self, earlier: Path) -> bool:
+        """Whether rows can follow those of an earlier file without garbling it."""
+        return b"\0" not in _first_line(earlier)
 
-class JsonLinesExporter(_Exporter):
+    def carry_on(self, earlier: Path) -> None:
+        """In place of `start_exporting`: begin with all that the earlier file holds."""
+        with earlier.open("rb") as file:
+            shutil.copyfileobj(file, self.file)
+            file.seek(-1, io.SEEK_END)
+            self.file.write(b"" if file.read() == b"\n" else self.line_end)
+
+
+class JsonLinesExporter(Exporter):
     """One object a line, with its text unescaped."""
 
     def export_item(self, item: Any) -> None:
+        for line in self.lines(item):
+            self.write(f"{line}\n")
+
+    def lines(self, item: Any) -> list[str]:
         has_records = self.record_fields or "records" in ItemAdapter(item)
-        for row in self.rows(item) if has_records else [item]:
-            self.write(on_one_line(_JSON.encode(dict(self.get_serialized_fields(row)))) + "\n")
+        rows = self.rows(item) if has_records else [item]
+        return [on_one_line(_JSON.encode(dict(self.get_serialized_fields(row)))) for row in rows]
 
 
-class CsvExporter(_Exporter):
-    """One row a result. Excel reads it as UTF-8, and finds no formula in it."""
+class JsonExporter(JsonLinesExporter):
+    """The same objects in one list."""
 
-    def __init__(self, file: IO[bytes], delimiter: str = ",", **options: Any) -> None:
-        self._headed = not options.pop("include_headers_line", True) or _is_begun(file)
-        super().__init__(file, **options)
-        self._delimiter = delimiter
+    _before = "["
+
+    def export_item(self, item: Any) -> None:
+        for line in self.lines(item):
+            self.write(f"{self._before}\n{line}")
+            self._before = ","
+
+    def finish_exporting(self) -> None:
+        self.write("[]\n" if self._before == "[" else "\n]\n")
+
+    def continues(self, earlier: Path) -> bool:
+        is_list = _first_line(earlier).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"[")
+        return super().continues(earlier) and is_list and _ending(earlier) is not None
+
+    def carry_on(self, earlier: Path) -> None:
+        if (ending := _ending(earlier)) and not ending[1]:
+            super().carry_on(earlier)
+            self.file.seek(ending[0])
+            self.file.truncate()
+            self._before = ","
+
+
+def _ending(path: Path) -> tuple[int, bool] | None:
+    """Where the last entry of a JSON list ends, and whether it has none."""
+    with path.open("rb") as file:
+        start = file.seek(max(file.seek(0, io.SEEK_END) - 200, 0))
+        found = re.search(rb"(\S)\s*\]\s*\Z", file.read())
+    return found and (start + found.end(1), found[1] == b"[")
+
+
+def _first_line(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.readline(16_384)
+
+
+class TableExporter(Exporter):
+    """One row a result, under a head that the first of them decides if nothing else does."""
+
+    headed = False
+
+    @property
+    def names(self) -> list[str]:
+        names = self.fields_to_export or _record_head(self.record_fields)
+        return list(names.values() if isinstance(names, Mapping) else names)
 
     def start_exporting(self) -> None:
         if self.record_fields and not self.fields_to_export:
             self.fields_to_export = _record_head(self.record_fields)
-        if self.fields_to_export:
-            self._head()
+        if self.fields_to_export and not self.headed:
+            self.headed = True
+            self.head(self.names)
 
     def export_item(self, item: Any) -> None:
         for row in self.rows(item):
             if isinstance(row, Record):
                 first = next(iter(ItemAdapter(item).get("records", ())), ())
-                self.fields_to_export = self.fields_to_export or _record_head(list(first))
+                self.fields_to_export = self.fields_to_export or _record_head(
+                    self.record_fields or list(first)
+                )
             else:
                 self.fields_to_export = self.fields_to_export or columns_for(row)
                 row |= {"passages": "\n\n".join(passages_of(row)), "error": error_of(row)}
                 row.setdefault("content", row.get("data") or row.get("diff"))
-            self._head()
-            self._line([row.get(name) for name in self.fields_to_export])
+            self.start_exporting()
+            self.line([row.get(name) for name in self.fields_to_export])
 
-    def _head(self) -> None:
-        if not self._headed:
-            self._headed = True
-            if codecs.lookup(self.encoding or "utf-8").name == "utf-8":
-                self.write("\ufeff")  # without it, Excel assumes the system's code page
-            names = self.fields_to_export or ()
-            self._line(list(names.values() if isinstance(names, Mapping) else names))
+    def head(self, names: list[str]) -> None:
+        raise NotImplementedError
 
-    def _line(self, values: list[Any]) -> None:
+    def line(self, values: list[Any]) -> None:
+        raise NotImplementedError
+
+
+class CsvExporter(TableExporter):
+    """Excel reads it as UTF-8, and finds no formula in it."""
+
+    line_end = b"\r\n"
+
+    def __init__(self, file: IO[bytes], delimiter: str = ",", **options: Any) -> None:
+        self.headed = not options.pop("include_headers_line", True) or is_begun(file)
+        super().__init__(file, **options)
+        self._delimiter = delimiter
+
+    def head(self, names: list[str]) -> None:
+        if codecs.lookup(self.encoding or "utf-8").name == "utf-8":
+            self.write("\ufeff")  # without it, Excel assumes the system's code page
+        self.line(names)
+
+    def line(self, values: list[Any]) -> None:
+        self.write(self._text(values))
+
+    def _text(self, values: list[Any]) -> str:
         line = io.StringIO()
         # All quoted, so that an import which also splits at tabs or semicolons keeps cells whole.
         writer = csv.writer(line, delimiter=self._delimiter, quoting=csv.QUOTE_ALL)
@@ -113,32 +197,48 @@ class CsvExporter(_Exporter):
             cells.append(_cell(value, self._delimiter, after))
             after = f"{cells[-1]} {after}".partition("\n")[0][:EXCEL_CELL_UNITS]
         writer.writerow(reversed(cells))
-        self.write(line.getvalue())
+        return line.getvalue()
+
+    def continues(self, earlier: Path) -> bool:
+        # A spreadsheet that saves the file again drops the quotes, which does no harm.
+        heads = (_first_line(earlier), f"\ufeff{self._text(self.names)}".encode())
+        return len({head.replace(b'"', b"").strip() for head in heads}) == 1
+
+    def carry_on(self, earlier: Path) -> None:
+        self.headed = True
+        super().carry_on(earlier)
 
 
 def _record_head(fields: Sequence[str]) -> list[str]:
     return [*fields, *record_columns(fields).values()]
 
 
-def _is_begun(file: IO[bytes]) -> bool:
+def is_begun(file: IO[bytes]) -> bool:
     try:
         return file.tell() > 0
     except (OSError, AttributeError):  # a pipe
         return False
 
 
-def _cell(value: Any, delimiter: str, after: str) -> str:
-    if value is None or isinstance(value, int | float):
-        return "" if value is None else str(value)
+def as_text(value: Any) -> str:
+    """What a cell shows, though it may be too long for one."""
     if isinstance(value, list) and all(isinstance(each, str) for each in value):
         value = ", ".join(value)
     text = value if isinstance(value, str) else _JSON.encode(value)
-    text = _CONTROLS.sub("", re.sub("\r\n?", "\n", text))
-    text = _disarmed(text[: EXCEL_CELL_UNITS + 1], delimiter, after)
+    return _CONTROLS.sub("", re.sub("\r\n?", "\n", text))[: EXCEL_CELL_UNITS + 1]
+
+
+def fitted(text: str) -> str:
     units = text.encode("utf-16-le", "replace")
     if len(units) > 2 * EXCEL_CELL_UNITS:
         return units[: 2 * (EXCEL_CELL_UNITS - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
     return text
+
+
+def _cell(value: Any, delimiter: str, after: str) -> str:
+    if value is None or isinstance(value, int | float):
+        return "" if value is None else str(value)
+    return fitted(_disarmed(as_text(value), delimiter, after))
 
 
 def _disarmed(text: str, delimiter: str, after: str) -> str:
@@ -166,13 +266,15 @@ def _disarmed(text: str, delimiter: str, after: str) -> str:
     return "".join([*map(marked, lines), marked(last, after)])
 
 
-class MarkdownExporter(_Exporter):
+class MarkdownExporter(Exporter):
     """A report to read: a list of results under each query, or a section for each page."""
 
     _query: str | None = None
 
     def export_item(self, item: Any) -> None:
         reply = ItemAdapter(item).asdict()
+        if "product" in reply:
+            reply["records"] = [reply["product"]]
         for row in [reply] if "records" in reply else rows_of(reply):
             blocks = self._result(row) if "query" in row else _page(row)
             self.write(_CONTROLS.sub("", "".join(f"{block}\n\n" for block in blocks if block)))
@@ -228,7 +330,7 @@ def _table(records: list[Row]) -> str:
 def _plain(text: object) -> str:
     """Text on one line that no Markdown reader takes for markup."""
     escaped = re.sub(r"[\\`*_\[\]<>#|~$]|&(?=#?\w+;)", r"\\\g<0>", " ".join(str(text).split()))
-    return re.sub(r"^(\d+(?=[.)])|(?=[-+=]))", r"\g<0>\\", escaped)
+    return re.sub(r"^(\d+(?=[.)](?!\d))|(?=[-+=]))", r"\g<0>\\", escaped)
 
 
 def _link(row: Row) -> str:

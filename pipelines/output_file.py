@@ -1,20 +1,33 @@
-"""`outputFile`: writes the whole result to a file, and replies with only its path and size."""
+"""`outputFile`: writes the whole result in the format that its name says."""
 
 from __future__ import annotations
 
 import asyncio
-import io
 import json
-from dataclasses import replace
-
-from scrapy.utils.misc import load_object
+import mimetypes
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
 
 from advent_spiders.calls.replies import PageResult
-from advent_spiders.core.output import output_path, write_file
+from advent_spiders.core.output import (
+    Writer,
+    exported,
+    format_of,
+    output_path,
+    sample,
+    write_file,
+)
 from advent_spiders.errors import invalid
 from advent_spiders.items import Page
+from advent_spiders.reading.formats.source import keeps_its_lines
 from advent_spiders.settings import FEED_EXPORTERS
 from pipelines.base import PagePipeline
+
+_TYPES = mimetypes.MimeTypes()  # Python's own table, the same on every machine
+_TYPES.add_type("image/webp", ".webp")
+_PROSE = ("", "md", "markdown", "txt", "text")
 
 
 class OutputFile(PagePipeline):
@@ -23,35 +36,66 @@ class OutputFile(PagePipeline):
         if not request.output_file or not isinstance(reply, PageResult):
             return
         path = output_path(request.output_file, self.config, item.call)
-        if item.snapshot.document.image:
-            data = item.snapshot.source
-        elif item.snapshot.screenshot and path.suffix.lower() == ".png":
-            data, reply.images = item.snapshot.screenshot, []
-        elif path.suffix.lower() in (".png", ".jpg", ".jpeg", ".webp", ".gif"):
-            raise invalid(
-                f"outputFile names a {path.suffix} picture, but this result is not one.",
-                "Use .md for the text, or .png with screenshot for the picture.",
-            )
-        elif reply.records is not None and path.suffix.lower()[1:] in FEED_EXPORTERS:
-            rows = io.BytesIO()
-            load_object(FEED_EXPORTERS[path.suffix.lower()[1:]])(rows).export_item(reply.as_dict())
-            data = rows.getvalue()
-        elif path.suffix.lower() != ".json" and (text := reply.content or reply.answer):
-            data = text.encode(errors="replace")
-        else:
-            data = json.dumps(reply.as_dict(), ensure_ascii=False, indent=1).encode(
-                errors="replace"
-            )
+        data = await asyncio.to_thread(_contents, path, item, reply)
         said = await asyncio.to_thread(write_file, path, data, request.overwrite, item.call)
-        reply.warnings += said
-        item.reply = replace(
-            PageResult(
-                url=reply.url, title=reply.title, refid=reply.refid, warnings=reply.warnings
-            ),
+        is_spooled = item.joined and item.joined.spool
+        is_empty = not item.snapshot.text
+        item.reply = PageResult(
+            url=reply.url,
+            title=reply.title,
+            refid="" if is_spooled else reply.refid,
             total_length=reply.total_length,
-            total_records=reply.total_records,
-            hint=reply.hint if not item.snapshot.text else "",
+            total_pages=reply.total_pages,
+            ended=reply.ended,
+            next_url=reply.next_url,
+            hint=reply.hint if is_empty else "",
+            warnings=reply.warnings + said,
             path=str(path),
-            size=len(data),
+            size=path.stat().st_size,
+            total_records=item.joined.records
+            if item.joined and is_spooled
+            else reply.total_records,
+            records=sample(reply.records) if reply.records else None,
+            product=reply.product,
             images=reply.images if item.snapshot.screenshot else [],
         )
+
+
+def _contents(path: Path, item: Page, reply: PageResult) -> bytes | Writer:
+    snapshot, name, text = item.snapshot, format_of(path), reply.content or reply.answer
+    named = _TYPES.guess_type(f"file.{name}")[0] or ""
+    if (kind := snapshot.document.content_type) and snapshot.document.image:
+        if name and named != kind:
+            ending = _TYPES.guess_extension(kind) or "no ending"
+            raise invalid(f"outputFile ends in .{name}, but this is {kind}.", f"Use {ending}.")
+        return snapshot.source
+    if snapshot.screenshot and name == "png":
+        reply.images = []
+        return snapshot.screenshot
+    if name == "json":
+        return json.dumps(reply.as_dict(), ensure_ascii=False, indent=1).encode(errors="replace")
+    is_markup = item.request.format == "html" and named in (kind, "text/html")
+    # Source code has endings without number, and is given as it was served.
+    is_source = keeps_its_lines(kind) and name not in FEED_EXPORTERS and _is_text(name, named)
+    if text and (name in _PROSE or is_markup or is_source):
+        return text.encode(errors="replace")
+    if name not in (*_PROSE, *FEED_EXPORTERS):
+        raise invalid(
+            f"outputFile ends in .{name}, but this result is no such file.",
+            "Use .md, .json, .jsonl, .csv or .xlsx; .png with screenshot; .html with format: html. "
+            "download saves a file as it is.",
+        )
+    spool = item.joined and item.joined.spool
+    replies = _spooled(spool) if spool else [reply.as_dict()]
+    return exported(Path("rows.md") if name in _PROSE else path, replies, item.request.columns)
+
+
+def _is_text(name: str, named: str) -> bool:
+    is_office = name in ("docx", "xls", "pptx", "odt", "ods", "epub")
+    return not is_office and (not named or bool(re.search("^text/|xml|script|x-sh|x-tex", named)))
+
+
+def _spooled(spool: IO[str]) -> Iterator[Any]:
+    with spool:
+        spool.seek(0)
+        yield from map(json.loads, spool)

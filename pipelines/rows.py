@@ -12,6 +12,7 @@ SEARCH_COLUMNS = (
     *("query", "rank", "title", "url", "description", "date", "source", "engines", "retrieved"),
     *("error", "authors", "venue", "year", "doi", "citations", "summary", "passages", "content"),
 )
+IMAGE_COLUMNS = (*SEARCH_COLUMNS, "imageUrl", "thumbnailUrl", "width", "height")
 PAGE_COLUMNS = (
     *("url", "title", "change", "site", "author", "date", "retrieved", "error", "totalLength"),
     *("requested", "file", "answer", "passages", "content"),
@@ -34,7 +35,7 @@ def record_columns(fields: Sequence[str]) -> dict[str, str]:
 
 def record_rows(reply: Mapping[str, Any], fields: Sequence[str] = ()) -> list[Row]:
     """A page's records. A page that failed, or says why it has none, is a row with `error`."""
-    records = reply.get("records") or []
+    records = reply.get("records") or ([reply["product"]] if reply.get("product") else [])
     error = error_of(dict(reply)) or ("" if records else reply.get("hint", ""))
     facts = {**reply, "error": error}
     columns = record_columns(fields or list(next(iter(records), ())))
@@ -63,7 +64,7 @@ def rows_of(reply: Mapping[str, Any], fields: Sequence[str] = ()) -> list[Row]:
 def columns_for(row: Row) -> Iterable[str]:
     """The columns of a table that starts with `row`."""
     if "query" in row:
-        return SEARCH_COLUMNS
+        return IMAGE_COLUMNS if "imageUrl" in row else SEARCH_COLUMNS
     # A map's first page may have nothing but its address.
     if "url" in row and (row.keys() & {"totalLength", "error"} or row.keys() <= {"url", "title"}):
         return (*PAGE_COLUMNS, "path") if "path" in row else PAGE_COLUMNS

@@ -92,6 +92,8 @@ class Select(PagePipeline):
             refid="" if document.image else snapshot.refid,
             total_length=len(snapshot.text),
             expanded=document.expanded,
+            total_pages=item.joined.pages if item.joined else None,
+            ended=mask(item.joined.ended) if item.joined else "",
             next_url=document.next_url,
             warnings=list(dict.fromkeys(map(mask, [*item.call.warnings, *document.warnings]))),
             images=images,

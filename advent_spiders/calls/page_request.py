@@ -59,13 +59,16 @@ class PageArguments(Variant):
     max_length: int | None = arg(
         None, "Characters per URL. Default: what fits a reply.", least=1, most=MAX_CHARS
     )
-    since: str = arg("", "An earlier refid: return only what changed.", most=100, after="fields")
+    pages: int = arg(
+        1, "Follow nextUrl for up to 50 pages, and join them.", least=1, after="fields"
+    )
+    since: str = arg("", "An earlier refid: return only what changed.", most=100)
     screenshot: bool = arg(
         False, "Also return a picture of the first screen, or of a PDF's #page=N.", after="expand"
     )
     prompt: str = arg("", "Have a model answer this from the page.")
     output_file: PathText = arg(
-        "", "Write the whole result to this file; return only its path.", after="archive"
+        "", "Write the whole result to this .md, .csv, .xlsx or .json file.", after="archive"
     )
     overwrite: bool = arg(False, "Replace outputFile; an agent's call keeps a copy.")
     use_cache: bool = arg(True, "Default true.")
@@ -104,10 +107,20 @@ class PageRequest(PageArguments):
         if self.expand and self.archive:
             raise invalid("expand needs the live page, so it does not go with archive.")
         check_selectors(self.select, self.named_selectors, self.format)
+        if self.pages > 1:
+            self._check_pages()
         vars(self).update(since=_unwrapped(self.since).lower())
         if self.since:
             self._check_since()
             vars(self).update(use_cache=False, watched=True)
+
+    def _check_pages(self) -> None:
+        if self.is_refid:
+            raise invalid("pages needs an address, not a refid.", "Give the reply's nextUrl.")
+        if self.archive or self.format in ("html", "data", "product", "bibtex"):
+            other = "archive" if self.archive else f"format: {self.format}"
+            hint = "crawl takes format: product." if self.format == "product" else "Give one."
+            raise invalid(f"pages does not go with {other}.", hint)
 
     def _check_since(self) -> None:
         if not _REFID.fullmatch(self.since):

@@ -181,6 +181,9 @@ class PageResult(Reply):
     total_length: int = 0
     truncated: bool = field(default=False, metadata=KEEP)
     expanded: str = ""
+    total_pages: int | None = None
+    ended: str = ""
+    """Why `pages` went no further."""
     next_url: str = ""
     hint: str = ""
     warnings: list[str] = field(default_factory=list)

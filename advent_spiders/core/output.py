@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
+import filecmp
 import os
 import re
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from itertools import count
+from itertools import count, islice
 from pathlib import Path, PureWindowsPath
+from typing import IO, Any
 
 from advent_spiders.arguments import PathText
 from advent_spiders.calls.call import Call
+from advent_spiders.calls.replies import json_size
 from advent_spiders.environment.atomic_file import AtomicFile, exists, writing
 from advent_spiders.environment.config import Config
 from advent_spiders.errors import AdventError, Code, invalid
+from advent_spiders.settings import FILE_EXPORTERS
+
+Writer = Callable[[IO[bytes]], None]
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|com\d|lpt\d)\s*(\.|$)", re.IGNORECASE)
 _MAX_NAME_BYTES = 120
@@ -60,13 +68,76 @@ def refuse_existing(path: Path, overwrite: bool) -> None:
             raise exists(path)
 
 
-def write_file(path: Path, data: bytes, overwrite: bool, call: Call) -> list[str]:
+def check_writable(path: Path, *, folder: bool = False) -> None:
+    """Raise unless a file, or a folder, could be written at `path`. Creates nothing."""
+    with writing(path):
+        nearest = next(each for each in (path, *path.parents) if each.exists())
+        if nearest == path and not folder:
+            if not path.is_file():
+                raise invalid(f"{path} is a folder or a device.", "Give the name of a file.")
+            if not os.access(path, os.W_OK):
+                raise PermissionError("it is read-only")
+            nearest = path.parent
+        if not nearest.is_dir():
+            raise NotADirectoryError(f"{nearest} is not a folder")
+        tempfile.TemporaryFile(dir=nearest).close()
+
+
+def format_of(path: Path) -> str:
+    return path.suffix.lower().removeprefix(".")
+
+
+def exporter_for(path: Path, argument: str = "outputFile") -> Any:
+    """The exporter that a file's name asks for."""
+    from scrapy.utils.misc import load_object
+
+    if format_of(path) not in FILE_EXPORTERS:
+        raise invalid(
+            f"{argument} is {path.name!r}, but must end in .csv, .xlsx, .jsonl, .json or .md."
+        )
+    return load_object(FILE_EXPORTERS[format_of(path)])
+
+
+def exported(path: Path, replies: Iterable[Any], columns: Sequence[str]) -> Writer:
+    """Writes the replies' rows one by one, in the format that `path` names."""
+    kind = exporter_for(path)
+
+    def write(file: IO[bytes]) -> None:
+        exporter = kind(file, record_fields=columns)
+        exporter.start_exporting()
+        for reply in replies:
+            exporter.export_item(reply)
+        exporter.finish_exporting()
+
+    return write
+
+
+def sample(records: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The first few of a file's records, short enough for any reply."""
+
+    def short(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(short, value[:3]))
+        return f"{value[:150]}…" if isinstance(value, str) and len(value) > 150 else value
+
+    few = [{name: short(value) for name, value in each.items()} for each in islice(records, 3)]
+    return few if json_size(few) < 3000 else few[: json_size(few[:1]) < 3000]
+
+
+def write_file(path: Path, data: bytes | Writer, overwrite: bool, call: Call) -> list[str]:
     """Gives what to tell the caller. For an agent, `overwrite` destroys nothing."""
     refuse_existing(path, overwrite)
     with writing(path), AtomicFile(path.parent) as new:
-        new.file.write(data)
+        if callable(data):
+            data(new.file)
+        else:
+            new.file.write(data)
         new.file.flush()
-        if call.any_path or not overwrite or (path.is_file() and path.read_bytes() == data):
+        if (
+            call.any_path
+            or not overwrite
+            or (path.is_file() and filecmp.cmp(path, new.file.name, False))
+        ):
             new.finish(path, overwrite=overwrite)
             return []
         earlier = _set_aside(path) if path.exists() else None

@@ -8,6 +8,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import quote
 
@@ -15,7 +17,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from advent_spiders.calls.call import Call
-from advent_spiders.core.output import output_path
+from advent_spiders.core import output
 from advent_spiders.core.process import Process
 from advent_spiders.crawling import visiting
 from advent_spiders.crawling.cluster import require_redis
@@ -71,6 +73,7 @@ class Crawl:
         self.scope: Scope | None = None
         self.tree: OutputFolder | None = None
         self.dispatcher: Dispatcher | None = None
+        self._file: Path | None = None
         self._settled: dict[bytes, int] = {}
         self._widening = asyncio.Lock()
         self._site_failed = self._exhausted = self._lists_failed = False
@@ -80,8 +83,15 @@ class Crawl:
         process = self._process = Process.of(crawler)
         request, stack, self._crawler = self.request, self._stack, crawler
         if request.output_dir:
-            self.tree = OutputFolder(output_path(request.output_dir, process.config, self.call))
+            self.tree = OutputFolder(
+                output.output_path(request.output_dir, process.config, self.call)
+            )
             request = self.request = replace(request, output_dir=str(self.tree.root))
+        if request.output_file:
+            self._file = output.output_path(request.output_file, process.config, self.call)
+            output.exporter_for(self._file)
+            output.refuse_existing(self._file, request.overwrite)
+            output.check_writable(self._file)
         self.report = CrawlReport(request, process.secrets.mask(request.url), self.call.warnings)
         self.history = History(process.library, request, self._memory)
         stack.callback(self.history.save)
@@ -112,7 +122,7 @@ class Crawl:
         self.stats = self._ledger.stats
         stack.push_async_callback(self._leave)
         self.call.progress("starting", 0, 0)
-        if not (request.map_only or request.select) and process.library.embedding:
+        if not (request.map_only or request.variant.is_part) and process.library.embedding:
             process.model.fetch_later(then=process.library.embedding.wake)
         if scope := self._ledger.scope:
             await self._use(scope)
@@ -143,9 +153,14 @@ class Crawl:
         final = outcome.snapshot.url if outcome.snapshot else request.url
         links = (url for url, _ in outcome.links)
         scope = Scope.around(request.url, final, links, request.include, request.exclude)
+        page = outcome.snapshot and outcome.snapshot.document
+        if page and len(page.listed) > 2:
+            scope = scope.of_listing(final)
         start.guide = outcome.is_list
         await self._use(scope)
-        await self.on_ledger(lambda ledger: ledger.start(scope, start))
+        await self.on_ledger(
+            lambda ledger: ledger.start(scope, start, bool(page and page.next_url))
+        )
 
     async def hold(self, listed: list[str]) -> None:
         """A crawl that starts at a list is of the pages that it and its sublists name."""
@@ -178,9 +193,9 @@ class Crawl:
 
     def is_settled(self, url: str, depth: int) -> bool:
         """Whether a link can tell the ledger nothing new, so that its request can be spared."""
-        # No page but the start is nearer than 1, so none can bring a link nearer than 2.
+        # No other page can bring it nearer than that.
         known = self._settled.get(self.place(url).key, math.inf)
-        return known <= min(depth, 2) and not self.request.query
+        return known <= min(depth, self._ledger.nearest + 1) and not self.request.query
 
     async def _resume(self, report: CrawlReport) -> None:
         report.rows = await self.on_ledger(Ledger.rows)
@@ -297,7 +312,27 @@ class Crawl:
             if not self._losses.outage:
                 await self._drop_lost(len(report.rows), whole=whole, sure=sure)
             await self.history.audit(report)
+        if self._file and report.rows and (whole or self._site_failed):
+            await self._write(self._file, report, rows)
         return rows
+
+    async def _write(self, path: Path, report: CrawlReport, listed: list[CrawlRow]) -> None:
+        overwrite, exhausted = self.request.overwrite, self._exhausted
+        if self.ending:  # what is cut short must not pass for the whole, or replace it
+            path, overwrite = path.with_stem(f"{path.stem}.partial"), True
+        self._exhausted = False  # if the file cannot be written, the same crawl writes it
+
+        def write(ledger: Ledger) -> list[str]:
+            rows = chain(ledger.for_file(), (row.as_dict() for row in listed))
+            data = output.exported(path, rows, self.request.variant.columns)
+            said = output.write_file(path, data, overwrite, self.call)
+            records = (each for row in ledger.for_file() for each in row.get("records", ()))
+            report.sample = output.sample(records) if self.request.variant.columns else []
+            report.path, report.size = str(path), path.stat().st_size
+            return said
+
+        self.call.warnings += await self.on_ledger(write)
+        self._exhausted = exhausted
 
     async def _drop_lost(self, left: int, *, whole: bool, sure: bool) -> None:
         """Only a crawl that is `sure` shows that nothing leads to a page any more."""

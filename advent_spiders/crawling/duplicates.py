@@ -9,7 +9,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from advent_spiders.crawling.scope import Scope
-from advent_spiders.crawling.traps import shape_of, wording
+from advent_spiders.crawling.traps import contents, shape_of, wording
 from advent_spiders.reading.document import Document
 from advent_spiders.reading.markdown.links import absolute
 from advent_spiders.stores.snapshot import Snapshot
@@ -32,13 +32,16 @@ class Gist(NamedTuple):
     wording: str
     own_wording: str
     """With the title and without echoes of the address; only where that may be a trap's."""
+    contents: str = ""
+    """With its figures; only where it has a next page."""
 
     @classmethod
     def of(cls, url: str, page: Document) -> Gist:
         text = page.text
         own = wording(url, f"{page.title} {text}").hex() if shape_of(url) else ""
+        listed = contents(url, text).hex() if page.next_url else ""
         digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24]
-        return cls(digest, len(text) >= _TELLING_CHARS, wording("", text).hex(), own)
+        return cls(digest, len(text) >= _TELLING_CHARS, wording("", text).hex(), own, listed)
 
 
 def canonical_of(html: bytes, url: str) -> str:
@@ -50,6 +53,14 @@ def canonical_of(html: bytes, url: str) -> str:
 def marks(page: Snapshot, gist: Gist, canonical: str, scope: Scope) -> list[tuple[str, str]]:
     """Pairs of a mark that this page leaves, and the mark that a twin of it has left."""
     key, found = scope.place(page.url).key, []
+    if page.text_format == "product" and page.text:
+        # A shop shows one product under each of its categories, with other things around it.
+        own = (
+            ""
+            if "sku" in page.document.entries[0]
+            else scope.place(canonical or page.url).key.hex()
+        )
+        return [(f"product {own}",) * 2]
     if gist.is_telling:
         found.append((f"text {gist.text}",) * 2)
     # llms.txt lists `/a.md` or `/a.html.md` for the page that links call `/a/` or `/a.html`.

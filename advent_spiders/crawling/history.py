@@ -29,6 +29,7 @@ class History:
         self._library, self._request, self._memory = library, request, memory
         self.name = json.dumps(
             [request.url, request.include, request.exclude, request.max_depth, request.render]
+            + [request.format] * (request.format != "article")
         )
         """Crawls of one name reach the same pages of a site that has not changed."""
         self.known = dict.fromkeys(memory.had, self.name)
@@ -63,7 +64,7 @@ class History:
         return own or await self._library.copy(url)
 
     def note(self, page: CrawledPage) -> None:
-        if not (page.snapshot.logins or self._request.select):
+        if not (page.snapshot.logins or self._request.variant.is_part):
             self._notes.append((page.key, self.name, page.snapshot.refid, page.memo))
             if time.monotonic() > self._saved_at + _SAVE_SECONDS:
                 self.save()
@@ -90,7 +91,7 @@ class History:
         with suppress(AdventError):
             held = await self._library.searched.run(partial(crawl_memos.indexed, refids=refids))
         lost = [row for row in report.rows if not held.get(row.refid)]
-        if report.personal or self._request.select:
+        if report.personal or self._request.variant.is_part:
             lost = [row for row in lost if row.refid not in held]
         for row in lost:
             if not await self._library.get(row.refid):

@@ -8,9 +8,9 @@ import hashlib
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from advent_spiders.calls.page_request import web_url
@@ -19,7 +19,7 @@ from advent_spiders.crawling.request import CrawlRequest, CrawlRow
 from advent_spiders.crawling.scope import Scope
 from advent_spiders.crawling.scoring import Scorer
 from advent_spiders.crawling.sitemaps import is_llms_txt
-from advent_spiders.crawling.visit import MAX_TRIES, Entry, Found, Outcome
+from advent_spiders.crawling.visit import MAX_TRIES, Entry, Found, Outcome, Role
 from advent_spiders.errors import AdventError
 from advent_spiders.stores.snapshot import Snapshot
 
@@ -66,6 +66,8 @@ class Ledger:
         """Skipped addresses that are only counted, because a sitemap may list millions."""
         self.listed: int = self.fact("listed") or 0
         """How many pages of the crawl the sitemaps name."""
+        self.nearest = int(not self.fact("goes on"))
+        """The least depth that a page other than the start can come to have."""
         self.stats: Counter[str] = Counter()
         """What to add to Scrapy's stats."""
         saved = self.fact("scope")
@@ -86,7 +88,16 @@ class Ledger:
 
     def rows(self) -> list[CrawlRow]:
         stored = self._db.execute("SELECT row FROM pages ORDER BY place")
-        return [CrawlRow(**json.loads(row)) for (row,) in stored]
+        return [CrawlRow(**json.loads(row) | {"for_file": None}) for (row,) in stored]
+
+    def for_file(self) -> Iterator[dict[str, Any]]:
+        """What `outputFile` holds, in an order that does not depend on which answer came first."""
+        by_address = "length(json_extract(row, '$.url')), json_extract(row, '$.url')"
+        order = by_address if self._request.fields else "json_extract(row, '$.for_file.met')"
+        for (place,) in self._db.execute(f"SELECT place FROM pages ORDER BY {order}, place"):
+            stored = self._db.execute("SELECT row FROM pages WHERE place = ?", (place,)).fetchone()
+            if (row := CrawlRow(**json.loads(stored[0]))).total_records != 0:
+                yield row.as_dict() | {k: v for k, v in (row.for_file or {}).items() if k != "met"}
 
     def unread(self, count: int) -> list[CrawlRow]:
         """The next pages in line, for a map."""
@@ -96,10 +107,12 @@ class Ledger:
         self.scope = scope
         self.note("scope", {"origin": scope.origin, "folder": scope.folder})
 
-    def start(self, scope: Scope, entry: Entry) -> None:
+    def start(self, scope: Scope, entry: Entry, goes_on: bool) -> None:
         """Fix the scope, and enter the start address as taken."""
         self.use(scope)
         self.note("from list", entry.guide)
+        self.note("goes on", goes_on)
+        self.nearest = int(not goes_on)
         self.note_logins([])
         key = _guide_key(entry.url) if entry.guide else scope.place(entry.url).key
         entry.id = self._insert(key, entry.url, "", entry.guide, 0, 0, TAKEN)
@@ -123,15 +136,18 @@ class Ledger:
         snapshot = outcome.snapshot
         assert self.scope and snapshot
         gist = outcome.gist or duplicates.Gist.of(entry.url, snapshot.document)
+        if snapshot.document.next_url:
+            outcome.is_fresh = self._is_fresh(entry, snapshot, gist)
         if shape := traps.shape_of(entry.url):
-            self._traps.saw(shape, fresh=self._store(_digest(gist.own_wording)))
+            self._traps.saw(shape, fresh=self._store(_digest(gist.own_wording)) or outcome.is_fresh)
         key = self.scope.place(snapshot.url).key
         if (row := self._find(key)) is None:
             self._insert(key, snapshot.url, "", False, 0, 0, ALIAS)
         elif row["state"] in (WAITING, TOO_DEEP):
             self._move(row["id"], ALIAS)
         paths = sorted({url.partition("?")[0].partition(";")[0] for url, _ in outcome.links})
-        content = _digest(snapshot.document.title, gist.text, *paths)
+        part = [snapshot.text] if snapshot.text_format in ("records", "product") else []
+        content = _digest(snapshot.document.title, gist.text, *paths, *part)
         if not all(self._first(entry, each) for each in (_digest(key.hex()), content)):
             return Outcome(skipped="duplicate")
         marks = (
@@ -139,11 +155,21 @@ class Ledger:
             if outcome.skipped
             else duplicates.marks(snapshot, gist, outcome.canonical, self.scope)
         )
+        # Listings and products may share their main content, and differ in their records.
+        marks = [("".join([own, *part]), "".join([theirs, *part])) for own, theirs in marks]
         if any(self._is_claimed(_digest(theirs)) for _, theirs in marks):
             # Its menus may be all that leads on.
-            return Outcome(links=outcome.links, skipped="duplicate")
+            return replace(outcome, skipped="duplicate")
         self._claims |= {_digest(own): entry for own, _ in marks}
         return outcome
+
+    def _is_fresh(self, entry: Entry, page: Snapshot, gist: duplicates.Gist) -> bool:
+        """A next page is worth having while the pages before it bring something new."""
+        if page.text_format == "records" and page.text:
+            told = page.text
+        else:
+            told = " ".join([gist.contents, *page.document.listed])
+        return self._first(entry, _digest("contents", told))
 
     def _first(self, entry: Entry, digest: bytes) -> bool:
         return not self._is_claimed(digest) and self._claims.setdefault(digest, entry) is entry
@@ -188,6 +214,7 @@ class Ledger:
         self._add_guides(guides, _CHILD_GUIDE if entry.guide else _GUIDE)
         if entry.delivered and entry.row:
             self._db.execute("INSERT INTO pages VALUES (NULL, ?)", [json.dumps(asdict(entry.row))])
+            entry.row.for_file = None
         kept = DONE if entry.guide or entry.delivered else ALIAS if outcome.is_list else "dropped"
         return self._move(entry.id, outcome.skipped or kept)
 
@@ -198,8 +225,12 @@ class Ledger:
     def _add_links(self, entry: Entry, links: list[Found], page: Snapshot | None) -> None:
         depth = self._db.execute("SELECT depth FROM links WHERE id = ?", (entry.id,)).fetchone()[0]
         score = self._scorer.of_page(page.document.title, page.text) if self._scorer and page else 0
-        numbers = (self._add(link, depth + 1, self._rank(link, depth + 1, score)) for link in links)
-        if (targets := set(numbers) - {0}) and depth > 1:
+        targets = set()  # a next page's number is negative
+        for link in links:
+            hops = link.role is not Role.NEXT
+            number = self._add(link, depth + hops, self._rank(link, depth + hops, score))
+            targets.add(number if hops else -number)
+        if (targets := targets - {0}) and depth > self.nearest:
             self._db.execute("REPLACE INTO leads VALUES (?, ?)", (entry.id, json.dumps([*targets])))
 
     def _add_listed(self, links: list[Found], is_sitemap: bool) -> None:
@@ -228,7 +259,10 @@ class Ledger:
         url = link.address.url
         if self._scorer and not link.address.refusal:
             return -self._scorer.of_link(url, link.label, depth, found_on) - link.priority
-        return depth + (0.5 if "?" in url else 0) - link.priority
+        if link.role is Role.ORDINARY:
+            return depth + (0.5 if "?" in url else 0) - link.priority
+        # A page's products, then its next page, then the rest of the site.
+        return (depth + 0.2 if link.role is Role.NEXT else depth - 0.9) - link.priority
 
     def _add(self, link: Found, depth: int, rank: float) -> int:
         """The number of a link that belongs to the crawl, or 0."""
@@ -237,6 +271,10 @@ class Ledger:
             if refusal:
                 return 0
             self.stats["dupefilter/filtered"] += 1
+            if link.role is not Role.ORDINARY:
+                self._excuse(row, url, rank)
+                row = self._find(key)
+                assert row
             if rank < row["rank"] and row["state"] in (WAITING, TOO_DEEP):
                 self._db.execute("UPDATE links SET rank = ? WHERE id = ?", (rank, row["id"]))
             if depth < row["depth"]:
@@ -255,6 +293,14 @@ class Ledger:
             self._db.execute("UPDATE links SET bred = 1 WHERE id = ?", (number,))
         return number if state in (WAITING, TOO_DEEP) else 0
 
+    def _excuse(self, row: sqlite3.Row, url: str, rank: float) -> None:
+        """A link that was met before in a menu, or among page numbers, and refused or rationed."""
+        self._db.execute("UPDATE links SET bred = 0 WHERE id = ?", (row["id"],))
+        if row["state"] in ("outOfScope", "trap"):
+            excused = "UPDATE links SET url = ?, rank = ?, depth = 1000000 WHERE id = ?"
+            self._db.execute(excused, (url, rank, row["id"]))
+            self._move(row["id"], TOO_DEEP)
+
     def _bring_nearer(self, number: int, depth: int) -> None:
         """A shorter way to a page turned up late, so what lies beyond it is nearer too."""
         pending = [(number, depth)]
@@ -268,7 +314,7 @@ class Ledger:
             for (targets,) in self._db.execute(
                 "SELECT targets FROM leads WHERE link = ?", [number]
             ):
-                pending += ((target, depth + 1) for target in json.loads(targets))
+                pending += ((abs(to), depth + (to > 0)) for to in json.loads(targets))
 
     def _find(self, key: bytes) -> sqlite3.Row | None:
         found = self._db.execute("SELECT id, depth, rank, state FROM links WHERE key = ?", (key,))

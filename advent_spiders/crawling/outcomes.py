@@ -97,8 +97,10 @@ async def as_page(crawler: Crawler, visit: Visit, response: Response) -> Outcome
     document.links, snapshot.source = [], b""
     hidden = document.noindex or said & {"noindex", "none"}
     outcome = Outcome(snapshot, list(links.items()), skipped="noindex" if hidden else "")
-    if visit.variant.select:
-        unselected = replace(request, select="", fields=(), collect_links=False)
+    if visit.variant.is_part:
+        # A listing's rows need not be its main content, so a product's listing is read in full.
+        format = "full" if request.format == "product" else request.format
+        unselected = replace(request, select="", fields=(), format=format, collect_links=False)
         whole = await PageFetch(crawler, unselected, call).reader(GeneralReader).document(response)
         outcome.gist = await asyncio.to_thread(Gist.of, visit.url, whole)
     outcome.canonical, outcome.warnings = canonical_of(response.body, response.url), call.warnings

@@ -24,8 +24,8 @@ KEPT_SECONDS = 7 * 86_400
 
 
 class ProgressFile:
-    def __init__(self, path: Path | None) -> None:
-        self.database = Database(path, MIGRATIONS)
+    def __init__(self, path: Path | None, spills: bool) -> None:
+        self.database = Database(path, MIGRATIONS, spills=spills)
         self.finished = False
         """Set when there is nothing to go on with, so the file is deleted."""
 
@@ -37,7 +37,7 @@ async def progress_file(home: Path, request: CrawlRequest) -> AsyncIterator[Prog
         name = hashlib.sha256(request.identity.encode(errors="replace")).hexdigest()[:16]
         path = home / "crawls" / f"{name}.db"
         lock = await asyncio.to_thread(_lock, path, request.resume)
-    file = ProgressFile(path)
+    file = ProgressFile(path, spills=bool(request.output_file))
     try:
         yield file
     finally:

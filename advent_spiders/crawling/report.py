@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 from urllib.parse import urlsplit
 
 from advent_spiders.calls.replies import to_json
@@ -12,6 +13,7 @@ from advent_spiders.crawling.request import CrawlRequest, CrawlResult, CrawlRow
 from advent_spiders.errors import AdventError, Code
 
 _FAILURES_SHOWN = 10
+_NO_PRODUCT = "No page was one product's. Check include and maxDepth, or try render: always."
 _RENDER = "Pages that are empty until their scripts run need render: auto."
 
 
@@ -30,6 +32,9 @@ class CrawlReport:
     personal: int = 0
     """How many of its pages stay out of search."""
     index: str = ""
+    path: str = ""
+    size: int | None = None
+    sample: list[dict[str, Any]] = field(default_factory=list)
     unmatched: str = ""
     """What a page has in place of what `select` names."""
     gone: int | None = None
@@ -60,7 +65,9 @@ class CrawlReport:
             code=stop.code.value if stop else "",
             url=self.url,
             total_pages=len(rows),
-            total_records=sum(r.total_records or 0 for r in rows) if self.request.fields else None,
+            total_records=sum(r.total_records or 0 for r in rows)
+            if self.request.variant.columns
+            else None,
             resumed_pages=self.resumed,
             gone_pages=self.gone,
             unsearchable_pages=self.unsearchable,
@@ -68,10 +75,15 @@ class CrawlReport:
             failures=list(self.failures),
             output_dir=str(self.request.output_dir),
             index=self.index,
+            path=self.path,
+            size=self.size,
+            records=self.sample,
             hint=stop.hint if stop else self._hint(),
             warnings=self.warnings[:20],
-            pages=rows,
-            searchable=not (self._all_personal or self.request.map_only or self.request.select),
+            pages=[] if self.request.output_file else rows,
+            searchable=not (
+                self._all_personal or self.request.map_only or self.request.variant.is_part
+            ),
             unmatched=self._matched_nothing,
         )
 
@@ -94,7 +106,9 @@ class CrawlReport:
 
     @property
     def _matched_nothing(self) -> bool:
-        return bool(self.unmatched) and not any(row.total_length for row in self.rows)
+        return bool(self.unmatched or self.request.format == "product") and not any(
+            row.total_length for row in self.rows
+        )
 
     @property
     def _needs_render(self) -> bool:
@@ -103,10 +117,12 @@ class CrawlReport:
     def _hint(self) -> str:
         if self.request.map_only:
             hint = "Read any of these with get_page."
-        elif self.request.select:
+        elif self._matched_nothing:
+            hint = self.unmatched or _NO_PRODUCT
+        elif self.request.variant.is_part and self.path:
+            hint = ""
+        elif self.request.variant.is_part:
             hint = "Pass a refid to get_page for its part. Parts stay out of library search."
-            if self._matched_nothing:
-                hint = self.unmatched
         elif self._all_personal:
             hint = (
                 "Pages read with cookies or a token, or from a private host that "
@@ -123,7 +139,7 @@ class CrawlReport:
             hint += f" The site has more: raise {' or '.join(limits)}."
         elif len(self.rows) == 1 and "outOfScope" in self.skipped:
             hint += ' Its links lead out of the folder: include: ["/*"] follows them.'
-        return f"{hint} {_RENDER}" if self._needs_render else hint
+        return f"{hint} {_RENDER * self._needs_render}".strip()
 
 
 def _relevance(row: CrawlRow) -> tuple[int, float]:

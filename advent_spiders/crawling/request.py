@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -19,10 +20,13 @@ from advent_spiders.reading.variant import (
     Variant,
     read_fields,
 )
+from advent_spiders.settings import FILE_EXPORTERS
 
 
 def _max_pages(most: int) -> Any:
-    return arg(20, "Default 20.", least=1, most=most, aliases=("limit",))
+    return arg(
+        0, "Default 20; 1000 with outputFile or format.", least=1, most=most, aliases=("limit",)
+    )
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,15 @@ class CrawlArguments:
     )
     map_only: bool = arg(False, "Only list URLs, from sitemaps first.")
     output_dir: PathText = arg("", "Also write Markdown files and an index to this folder.")
+    output_file: PathText = arg(
+        "", "Write all rows to this .csv, .xlsx or .jsonl file; return a few."
+    )
+    overwrite: bool = arg(False, "As in get_page.")
+    format: str = arg(
+        "article",
+        "product: a record for each product in url's listing.",
+        choices=("article", "product"),
+    )
     render: str = arg(
         "never",
         "Run scripts: never (default), auto (on empty pages), always.",
@@ -81,9 +94,16 @@ class CrawlRequest(CrawlArguments):
                 "logins cannot be used with redis: cookies never leave this machine.",
                 "Leave out one of them.",
             )
-        check_selectors(self.select, self.variant.named_selectors, "article")
-        if self.select and self.map_only:
-            raise invalid("mapOnly reads no pages, so select has nothing to read.", "Give one.")
+        check_selectors(self.select, self.variant.named_selectors, self.format)
+        if self.variant.is_part and self.map_only:
+            other = "select" if self.select else "format"
+            raise invalid(f"mapOnly reads no pages, so {other} has nothing to read.", "Give one.")
+        is_export = self.output_file or self.format == "product"
+        vars(self).update(max_pages=self.max_pages or (1000 if is_export else 20))
+        if Path(self.output_dir).suffix.lower()[1:] in FILE_EXPORTERS:
+            raise invalid(
+                "outputDir names a file, but is a folder for Markdown.", "Use outputFile."
+            )
 
     def __repr__(self) -> str:
         """Without `redis`, which may hold a password."""
@@ -93,7 +113,9 @@ class CrawlRequest(CrawlArguments):
     def identity(self) -> str:
         """What makes it the same crawl. It names the progress file, so its form must stay."""
         # How the pages are fetched may change between runs; which pages may not.
+        more: tuple[object, ...]
         more = (self.render.replace("never", ""), self.select, self.fields, self.variant.further)
+        more += (self.format.replace("article", ""), bool(self.output_file))
         return (
             f"CrawlRequest(url={self.url!r}, max_pages={self.max_pages}, "
             f"max_depth={self.max_depth}, include={tuple(self.include)!r}, "
@@ -116,6 +138,8 @@ class CrawlRow(Reply):
     passages: list[dict[str, Any]] = field(default_factory=list)
     total_records: int | None = None
     records: list[dict[str, Any]] | None = field(default=None, metadata=KEEP)
+    for_file: dict[str, Any] | None = field(default=None, metadata=HIDE)
+    """What `outputFile` holds of it besides. Only the ledger keeps this."""
 
 
 @dataclass(kw_only=True)
@@ -137,13 +161,21 @@ class CrawlResult(Reply):
     """The first few pages that could not be read, and why."""
     output_dir: str = ""
     index: str = ""
+    path: str = ""
+    size: int | None = None
     hint: str = ""
     warnings: list[str] = field(default_factory=list)
+    records: list[dict[str, Any]] = field(default_factory=list)
+    """The first few in `outputFile`."""
     pages: list[CrawlRow] = field(default_factory=list, metadata=KEEP)
+    """Empty where they are in `outputFile`."""
     searchable: bool = field(default=False, metadata=HIDE)
     """Whether the `library` engine finds these pages."""
     unmatched: bool = field(default=False, metadata=HIDE)
     """`select` matched nothing, and `hint` says what would."""
+
+    def as_dict(self) -> dict[str, Any]:
+        return {k: v for k, v in super().as_dict().items() if k != "pages" or not self.path}
 
     @property
     def failed(self) -> bool:

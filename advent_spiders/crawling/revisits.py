@@ -79,7 +79,7 @@ class Earlier:
             return visit
         if self.memo.get("part", "") != _part(visit.variant):
             return visit
-        if visit.variant.select and not self.memo.get("gist"):
+        if visit.variant.is_part and not self.memo.get("gist"):
             return visit
         # What scripts show changes while the page that holds them does not.
         if self.copy.via == "browser" or visit.variant.render == "always":
@@ -99,4 +99,5 @@ class Earlier:
 def _part(variant: Variant) -> str:
     """Stored in memos, so its form must stay."""
     part = [variant.select, variant.fields, *variant.further]
+    part += [variant.format] * (variant.format != "article")
     return json.dumps(part) if any(part) else ""

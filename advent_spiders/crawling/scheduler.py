@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from advent_spiders.crawling.spider import CrawlSpider
 
 _TICK_SECONDS = 0.25
-_OURS = ("link", "depth", "verbatim_url")
+_OURS = ("link", "depth", "depth_reset", "verbatim_url")
 
 
 class LedgerScheduler(BaseScheduler):
@@ -64,7 +64,8 @@ class LedgerScheduler(BaseScheduler):
         address = self._crawl.place(request.url)._replace(refusal="")
         if link.guide:
             address = address._replace(url=request.url)
-        link.on.found.append(Found(address, link.label, link.guide, link.suspect, request.priority))
+        found = Found(address, link.label, link.guide, link.suspect, request.priority, link.role)
+        link.on.found.append(found)
         meta = {name: value for name, value in request.meta.items() if name not in _OURS}
         if request.headers or meta:
             self._extras.setdefault(address.url, {"headers": request.headers, "meta": meta})

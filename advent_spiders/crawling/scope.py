@@ -70,6 +70,11 @@ class Scope:
             folder = f"{path}/" if is_folder else path[: path.rfind("/") + 1]
         return cls(origin, folder, tuple(include), tuple(exclude))
 
+    def of_listing(self, url: str) -> Scope:
+        """Narrowed to what lies below one listing, without the listings beside it."""
+        path = re.sub(r"/index\.\w+$", "", unquote(urlsplit(url).path))
+        return replace(self, folder=f"{path.rstrip('/')}/")
+
     def holding(self, listed: Sequence[str], may_move: bool) -> Scope:
         """Widened to the pages of a list, which may lie anywhere, even on another host."""
         ours = [at.url for url in listed if (at := self.place(url)).refusal != "otherSite"]

@@ -28,8 +28,9 @@ from advent_spiders.crawling.ledger import Ledger
 from advent_spiders.crawling.limits import ON_REFUSAL
 from advent_spiders.crawling.request import CrawlRequest, CrawlRow
 from advent_spiders.crawling.revisits import Earlier
+from advent_spiders.crawling.roles import roles_of
 from advent_spiders.crawling.scheduler import LedgerScheduler
-from advent_spiders.crawling.visit import MAX_TRIES, Entry, Halt, Link, Outcome, Visit
+from advent_spiders.crawling.visit import MAX_TRIES, Entry, Halt, Link, Outcome, Role, Visit
 from advent_spiders.errors import AdventError, Code, expected, invalid
 from advent_spiders.fetching.fetch_log import FetchLog
 from advent_spiders.items import Page
@@ -121,7 +122,9 @@ class CrawlSpider(AdventSpider):
 
     async def request_for(self, entry: Entry, **extras: Any) -> Request:
         crawl, earlier = self.crawl, None
-        scope = crawl.scope if entry.depth else None
+        scope = crawl.scope if entry.id and entry.url != crawl.request.url else None
+        if scope and not entry.guide and crawl.place(entry.url).refusal:
+            scope = replace(scope, folder="/", include=())  # its role brought it in
         visit = Visit(entry.url, scope, entry.guide, entry.tries, variant=crawl.request.variant)
         if not entry.guide:
             earlier = await Earlier.of(entry.url, crawl.history.recall, self.process.library)
@@ -228,23 +231,39 @@ class CrawlSpider(AdventSpider):
         )
         call = Call(deadline=time.monotonic() + 60, warnings=self.call.warnings)
         entry.page = Page(wanted, snapshot, seconds=seconds, call=call)
-        if request.fields:
-            row.records = snapshot.document.entries
-            row.total_records = len(row.records)
-            return row.as_dict() | {"retrieved": snapshot.retrieved}
-        return row.as_dict() | {"content": snapshot.text}
+        more: dict[str, Any] = {"content": snapshot.text}
+        if request.variant.columns:
+            more = {"records": snapshot.document.entries, "retrieved": snapshot.retrieved}
+            row.total_records = len(more["records"])
+        if request.output_file:
+            facts = {name: getattr(snapshot.document, name) for name in ("site", "author", "date")}
+            row.for_file = (
+                {k: v for k, v in facts.items() if v}
+                | {"retrieved": snapshot.retrieved, "met": entry.id}
+                | more
+            )
+        else:
+            row.records = more.get("records")
+        return row.as_dict() | more
 
     def _links(self, entry: Entry, outcome: Outcome) -> Iterator[Request]:
         guides = outcome.sitemaps
         if not (entry.depth or entry.guide) and self.crawl.request.max_depth:
             guides = self.crawl.guides
+        roles = roles_of(entry, outcome, self.crawl.scope) if self.crawl.scope else {}
         for url, label in outcome.links:
-            if not outcome.is_list and self.crawl.is_settled(url, entry.depth + 1):
+            role = roles.get(url, Role.ORDINARY)
+            if (
+                role is Role.ORDINARY
+                and not outcome.is_list
+                and self.crawl.is_settled(url, entry.depth + 1)
+            ):
                 self.crawler.stats.inc_value("dupefilter/filtered")
                 continue
             with suppress(ValueError):
                 plain = bool(_NEEDS_NO_ESCAPES.fullmatch(url))  # and Scrapy is slow to see that
-                yield Request(url, meta={"link": Link(entry, label), "verbatim_url": plain})
+                meta = {"link": Link(entry, label, role=role), "verbatim_url": plain}
+                yield Request(url, meta=meta | ({"depth_reset": True} if role is Role.NEXT else {}))
         for url in guides:
             with suppress(ValueError):
                 yield Request(url, meta={"link": Link(entry, guide=True), "depth_reset": True})

@@ -117,5 +117,13 @@ def wording(url: str, text: str) -> bytes:
     return hashlib.sha256(" ".join(sorted(words)).encode(errors="replace")).digest()[:12]
 
 
+def contents(url: str, text: str) -> bytes:
+    """Equal for a list's pages that differ only in the page numbers near their own."""
+    own = [int(figure[:9]) for figure in re.findall(r"\d+", url.split("/", 3)[-1])]
+    near = {str(number + step) for number in (1, *own) for step in range(-10, 11)}
+    told = " ".join(word for word in re.findall(r"\w+(?:[.,:]\d+)*", text) if word not in near)
+    return hashlib.sha256(told.encode(errors="replace")).digest()[:12]
+
+
 def _names(query: str) -> list[str]:
     return [unquote(pair.partition("=")[0]).lower() for pair in query.split("&") if pair]

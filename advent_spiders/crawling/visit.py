@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 from advent_spiders.crawling.scope import Address, Scope
@@ -71,6 +72,8 @@ class Outcome:
     """The site answered 304."""
     skipped: str = ""
     error: AdventError | None = field(default=None, metadata=PASSING)
+    is_fresh: bool = field(default=False, metadata=PASSING)
+    """No page before it had its records, or else its words and figures."""
     may_pass: bool = False
     """It failed in a way that another try may mend."""
     warnings: list[str] = field(default_factory=list)
@@ -91,6 +94,12 @@ class Outcome:
         )
 
 
+class Role(Enum):
+    ORDINARY = auto()
+    NEXT = auto()  # the page goes on there, so it costs no depth and is no trap
+    LISTED = auto()  # a product of the listing, wherever the site keeps it
+
+
 class Found(NamedTuple):
     """A link as the ledger takes it."""
 
@@ -99,6 +108,7 @@ class Found(NamedTuple):
     guide: bool = False
     suspect: Shape | None = None
     priority: int = 0
+    role: Role = Role.ORDINARY
 
 
 @dataclass(eq=False)
@@ -129,6 +139,7 @@ class Link:
     on: Entry
     label: str = ""
     guide: bool = False
+    role: Role = Role.ORDINARY
     suspect: Shape | None = None
     """What it shares with links that may be generated without end."""
 

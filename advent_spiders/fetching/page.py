@@ -21,6 +21,7 @@ from advent_spiders.errors import AdventError, Code, expected, invalid
 from advent_spiders.fetching.fetch_log import FetchLog
 from advent_spiders.fetching.general_reader import GeneralReader
 from advent_spiders.fetching.local_file import locate, may_be_path
+from advent_spiders.fetching.next_pages import NextPages
 from advent_spiders.fetching.outage import SecondLook, may_stand_in
 from advent_spiders.fetching.page_fetch import PageFetch, claim_of, masked
 from advent_spiders.items import Page
@@ -66,6 +67,10 @@ class PageSpider(AdventSpider):
         started, reading = time.monotonic(), _Reading(self, request, call)
         try:
             page = await reading.page()
+            if request.pages > 1:
+                page = await NextPages(
+                    page, partial(self.read, withdraws=False), self._keep
+                ).joined()
         except Exception as raised:
             error = expected(raised)
             if withdraws and is_gone(error):
@@ -76,6 +81,10 @@ class PageSpider(AdventSpider):
             return Failure(error=error, url=request.url[:500])
         page.seconds = time.monotonic() - started
         return page
+
+    async def _keep(self, page: Page) -> None:
+        plain = PageRequest(page.snapshot.url, max_length=1, keep_seconds=page.request.keep_seconds)
+        await self.pipe(replace(page, request=plain))
 
     async def _finish(self, outcome: Page | Failure) -> Reply:
         return outcome if isinstance(outcome, Failure) else await self.pipe(outcome)

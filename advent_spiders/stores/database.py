@@ -29,7 +29,8 @@ _WAIT_SECONDS = 10
 class Database:
     """Runs queries on a thread of its own, so that the disk never blocks the reactor.
 
-    `migrations[n]` takes the schema from version n to n + 1. With no path, it lives in memory.
+    `migrations[n]` takes the schema from version n to n + 1. With no path, it lives in memory,
+    or if it `spills`, in a temporary file that SQLite deletes.
     A damaged file is set aside, and `replaced` is given the new database and the old one's path.
     """
 
@@ -38,8 +39,10 @@ class Database:
         path: Path | None,
         migrations: Sequence[str],
         replaced: Callable[[sqlite3.Connection, Path], None] = lambda db, aside: None,
+        *,
+        spills: bool = False,
     ) -> None:
-        self.path = path
+        self.path, self._nameless = path, "" if spills else ":memory:"
         self._migrations, self._replaced = migrations, replaced
         self._opened: tuple[int, int] | None = None
         """Which file the connection is to: another server may have put a new one at the path."""
@@ -97,7 +100,9 @@ class Database:
             with suppress(FileExistsError):
                 os.close(os.open(self.path, os.O_CREAT | os.O_EXCL, 0o600))
         self._opened = self._identity()
-        db = sqlite3.connect(self.path or ":memory:", timeout=_WAIT_SECONDS, isolation_level=None)
+        db = sqlite3.connect(
+            self.path or self._nameless, timeout=_WAIT_SECONDS, isolation_level=None
+        )
         try:
             db.row_factory = sqlite3.Row
             db.execute("PRAGMA auto_vacuum = INCREMENTAL")

@@ -36,6 +36,8 @@ class Snapshot:
     """The site forbids reusing it, so the cache does not."""
     stands_in: bool = field(default=False, metadata=PASSING)
     """Its site gives it for every address, so it replaces no copy."""
+    joined: bool = False
+    """It holds later pages too, each of which has a copy of its own."""
     source: bytes = field(default=b"", metadata=PASSING)
     """The response, from which other formats can be made with no request."""
     source_type: str = ""
@@ -70,7 +72,7 @@ class Snapshot:
     def searchable(self) -> bool:
         """With `private_hosts`, only by a process that may read them."""
         kept_out = self.logins or self.stands_in or (self.private and not self.private_hosts)
-        return not kept_out and self.text_format in ("article", "full")
+        return not (kept_out or self.joined) and self.text_format in ("article", "full")
 
     @cached_property
     def refid(self) -> str:

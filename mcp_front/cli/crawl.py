@@ -7,12 +7,14 @@ import asyncio
 import gc
 import signal
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from advent_spiders.arguments import param_of
 from advent_spiders.calls.call import Call
 from advent_spiders.crawling.cluster import require_redis
 from advent_spiders.crawling.request import CrawlRequest, CrawlResult
+from advent_spiders.settings import FILE_EXPORTERS
 from mcp_front.api import Advent
 from mcp_front.cli.options import Commands, add_options, command, print_json
 from mcp_front.tools.crawl import USER_TOOL
@@ -22,12 +24,17 @@ if TYPE_CHECKING:
 
 _CONCURRENCY = param_of(CrawlRequest, "concurrency")
 _DOWNLOAD_SECONDS = 30
+# Refused as files. Any other ending may be a folder's, as in `-o example.org`.
+_OTHER_FILES = ("xls", "ods", "tsv", "txt", "pdf", "html", "xml", "parquet", "db", "zip")
 
 
 def add(commands: Commands) -> None:
     parser = command(commands, "crawl", "Read a site into the library, and into files.", crawl)
     parser.add_argument("url", metavar="URL", help="Where to start.")
-    add_options(parser, USER_TOOL.params, skip=("url",), short={"outputDir": "-o"})
+    add_options(parser, USER_TOOL.params, skip=("url",))
+    parser.add_argument(
+        "-o", dest="output", metavar="PATH", help="A folder, or a file by its ending."
+    )
     parser.set_defaults(resume=True)
 
     parser = command(commands, "worker", "Fetch pages for crawls that run with --redis.", worker)
@@ -39,6 +46,9 @@ def crawl(advent: Advent, options: argparse.Namespace) -> int:
     from mcp_front.cli.terminal import note, progress_bar
 
     arguments = {param.name: getattr(options, param.name) for param in USER_TOOL.params}
+    if options.output:
+        is_file = Path(options.output).suffix.lower()[1:] in (*FILE_EXPORTERS, *_OTHER_FILES)
+        arguments["outputFile" if is_file else "outputDir"] = options.output
     gc.set_threshold(20_000, 10, 10)  # as in the server: a page is many short-lived objects
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -120,6 +130,9 @@ def _show(result: CrawlResult, map_only: bool) -> None:
     note(summary, "bold")
     if result.index:
         say(f"Saved {result.index}")
+    if result.path:
+        count = result.total_pages if result.total_records is None else result.total_records
+        say(f"Saved {result.path} ({count:,} row{'s' * (count != 1)})")
     if result.failed:
         note(f"error ({result.code}): {result.error}", "bold red")
         note(result.hint, "")

@@ -82,7 +82,9 @@ def _show_page(page: PageResult) -> None:
         say(line, _DIFF_STYLES.get(line[:1], "dim"))
     if page.changed is not None:
         note(f"{'Changed' if page.changed else 'No change'} since {page.since}.")
-    for entry in (*(page.records or ()), *filter(None, [page.data, page.product])):
+    for entry in (*(page.records or ()), *filter(None, [page.data, page.product])) * (
+        not page.path
+    ):
         print_json(entry)
     for window in (*(page.matches or ()), *(page.snippets or ())):
         place = f"page {window.page}" if window.page else ""
@@ -98,5 +100,7 @@ def _show_page(page: PageResult) -> None:
         note(f"There is more: advent get {page.refid} --start-char {page.end_char}")
     elif page.hint:
         note(page.hint)
+    if page.ended:
+        note(f"{page.total_pages:,} read. {page.ended.partition(' To go on')[0]}")
     if page.next_url:
         note(f"It goes on at {page.next_url}")

@@ -16,15 +16,22 @@ if TYPE_CHECKING:
 
 
 async def run(host: Host, arguments: PageArguments, call: Call) -> Reply:
-    from advent_spiders.core.output import output_path, refuse_existing, write_file
+    from advent_spiders.core import output
     from advent_spiders.fetching.page import PageSpider
 
     urls = addresses(arguments)
-    path = output_path(arguments.output_file, host.config, call) if arguments.output_file else None
+    path = (
+        output.output_path(arguments.output_file, host.config, call)
+        if arguments.output_file
+        else None
+    )
     if path:
-        refuse_existing(path, arguments.overwrite)
+        output.refuse_existing(path, arguments.overwrite)
+    is_one = len(urls) == 1 and not arguments.urls
+    if path and not is_one:
+        output.exporter_for(path)
     spider = await host.spider(PageSpider, call)
-    if len(urls) == 1 and not arguments.urls:
+    if is_one:
         return (await spider.get_all(urls, arguments))[0]
 
     if path:
@@ -34,23 +41,27 @@ async def run(host: Host, arguments: PageArguments, call: Call) -> Reply:
     )
     if not path or batch.failed:
         return batch
-    # Several pages make one file, so it holds the whole reply.
-    data = to_json(batch.as_dict()).encode(errors="replace")
-    batch.warnings += await asyncio.to_thread(write_file, path, data, arguments.overwrite, call)
-    batch.path, batch.size = str(path), len(data)
-    batch.results = [
-        r if r.failed else PageResult(url=r.url, refid=r.refid, total_length=r.total_length)
-        for r in batch.results
-    ]
+    whole = batch.masked(host.process.secrets.mask).as_dict()
+    data: bytes | output.Writer = to_json(whole).encode(errors="replace")
+    if output.format_of(path) != "json":
+        data = output.exported(path, whole["results"], [] if arguments.since else arguments.columns)
+    said = await asyncio.to_thread(output.write_file, path, data, arguments.overwrite, call)
+    batch.path, batch.size, batch.warnings = str(path), path.stat().st_size, said
+    batch.results = [each if each.failed else _briefly(each) for each in batch.results]
     return batch
+
+
+def _briefly(page: PageResult) -> PageResult:
+    names = ("url", "refid", "total_length", "total_records", "total_pages", "ended", "next_url")
+    return PageResult(**{name: getattr(page, name) for name in names})
 
 
 TOOL = Tool(
     "get_page",
     "Read pages",
     "Read a page, PDF, document or image as Markdown, getting past bot walls where possible. "
-    "Knows GitHub, arXiv, Stack Exchange, wikis, forums, Zhihu, WeChat, CSDN, and YouTube and "
-    "Bilibili subtitles. For a long page, highlights or find costs far fewer tokens than reading "
+    "Knows GitHub, arXiv, Reddit, X, Stack Exchange, wikis, forums, Zhihu, WeChat, CSDN, and "
+    "video subtitles. For a long page, highlights or find costs far fewer tokens than reading "
     "on. Pass a reply's refid as url to read more of the same text with no new request.",
     PageArguments,
     run,

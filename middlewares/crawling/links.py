@@ -10,7 +10,7 @@ from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
 from advent_spiders.crawling import traps
 from advent_spiders.crawling.scope import Address
-from advent_spiders.crawling.visit import Link
+from advent_spiders.crawling.visit import Link, Role
 
 if TYPE_CHECKING:
     from advent_spiders.crawling.spider import CrawlSpider
@@ -35,13 +35,14 @@ class InScope(_LinkFilter):
     """One site, its wanted paths, and only what its robots.txt allows."""
 
     def refusal(self, address: Address, link: Link) -> str:
-        return address.refusal
+        is_excused = link.role is not Role.ORDINARY and address.refusal == "outOfScope"
+        return "" if is_excused else address.refusal
 
 
 class Traps(_LinkFilter):
     """Drops what a loop plainly made, and marks what may be endless, for the ledger to ration."""
 
     def refusal(self, address: Address, link: Link) -> str:
-        if not link.on.guide:
+        if not link.on.guide and link.role is Role.ORDINARY:
             link.suspect = traps.bred(traps.shape_of(link.on.url), address.url, link.on.depth + 1)
         return "trap" if traps.absurd(address.url) else ""

@@ -25,6 +25,9 @@ _PRICE = regex.compile(
     r"(?![\d%]| %)"
     rf"(?:[.,:][-–])?(?=(?: ?(?P<after>{_TRAILING}|[元円원]|\p{{L}}{{1,7}}\b\.?))?)"
 )
+_WHOLE = regex.compile(
+    rf"((?:{_SIGN}|\p{{L}}{{1,3}}) ?|)({_FIGURE})( ?(?:\p{{Sc}}|\p{{L}}{{1,3}})|)"
+)
 # A sign that several countries use stays a sign: which one is meant would be a guess.
 _CODES = {
     "€": "EUR",
@@ -78,6 +81,19 @@ def currency_of(word: str) -> str:
     if word[-1].isalpha():
         return word if known == word else ""
     return _CODES.get(known, known or word[-1])
+
+
+def whole_price(text: str, *, bare: bool) -> tuple[str, float, str] | None:
+    """A text that is only a price, as the sign before, the amount and the sign after."""
+    if len(text) > 30 or not (found := _WHOLE.fullmatch(" ".join(text.split()))):
+        return None
+    before, figure, after = found.groups()
+    signs = [sign for sign in (before, after) if sign]
+    # `$1.299` is fuel in one country and a laptop in another, and `007` is a code.
+    is_unsure = re.fullmatch(r"[1-9]\d{0,2}\.\d{3}|0\d.*|\d{16,}", figure) and "€" not in after
+    is_priced = regex.search(r"\p{Sc}", text) or (bare and all(map(currency_of, signs)))
+    value = amount(figure) if is_priced and len(signs) < 2 and not is_unsure else None
+    return None if value is None else (before, value, after)
 
 
 @dataclass(eq=False)

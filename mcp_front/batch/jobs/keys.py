@@ -31,7 +31,7 @@ TOOL_KEYS = {
     JobKind.SEARCH: _keys(SearchArguments, "onlyNew", queries=_LONG_LIST),
     JobKind.PAGES: _keys(PageArguments, "outputFile", "overwrite", "screenshot", urls=_LONG_LIST),
     # A resumed crawl would skip the pages whose rows the failed run dropped.
-    JobKind.CRAWL: _keys(CrawlRequest, "url", "resume"),
+    JobKind.CRAWL: _keys(CrawlRequest, "url", "resume", "outputFile", "overwrite"),
 }
 PAGE_KEYS = (*(p for p in TOOL_KEYS[JobKind.PAGES] if p.name != "urls"), param_of(Job, "when"))
 """What a page's own table in `urls` may set."""

@@ -16,6 +16,7 @@ import regex
 from advent_spiders.arguments import folded
 from advent_spiders.calls.page_request import PageArguments, PageRequest
 from advent_spiders.calls.search_request import SearchArguments
+from advent_spiders.core.output import check_writable, exporter_for
 from advent_spiders.core.process import Process
 from advent_spiders.crawling.request import CrawlArguments, CrawlRequest
 from advent_spiders.errors import AdventError, Code, invalid
@@ -30,7 +31,6 @@ from mcp_front.batch.jobs.job import PLACEHOLDER, Job, JobKind, Wanted
 from mcp_front.batch.jobs.keys import Problems
 from mcp_front.batch.jobs.lists import ListFile
 from mcp_front.batch.jobs.notify_addresses import address_of
-from mcp_front.batch.jobs.output import check_writable, feed_format
 from mcp_front.batch.jobs.schedule import Schedule, time_zone
 
 VERSION = 1
@@ -146,7 +146,7 @@ class _Reader:
         if output:
             with problems.noted():
                 job = replace(job, output=_path(output, "output"))
-                feed_format(job.place(job.output))
+                exporter_for(job.place(job.output), "output")
                 check_writable(job.place(job.output, datetime.now(self._zone)))
         if isinstance(arguments, SearchArguments):
             return self._searches(job, arguments, asked, problems)

@@ -2,45 +2,23 @@
 
 from __future__ import annotations
 
-import os
-import shutil
+import io
+import json
 import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-from scrapy.exporters import BaseItemExporter
-from scrapy.utils.misc import load_object
-
 from advent_spiders.calls.page_request import PageArguments
+from advent_spiders.calls.search_request import SearchArguments
+from advent_spiders.core.output import check_writable, exporter_for
 from advent_spiders.environment.atomic_file import AtomicFile, writing
-from advent_spiders.errors import AdventError, Code, invalid
+from advent_spiders.errors import AdventError, Code
 from advent_spiders.reading.variant import column_names
-from advent_spiders.settings import FEED_EXPORTERS
 from mcp_front.batch.jobs.job import Job, JobKind
-from pipelines.rows import CHANGE_COLUMNS, PAGE_COLUMNS, SEARCH_COLUMNS, Row
-
-
-def feed_format(path: Path) -> str:
-    if (name := path.suffix.lower().removeprefix(".")) not in FEED_EXPORTERS:
-        raise invalid(f"output is {path.name!r}, but must end in .jsonl, .csv or .md.")
-    return name
-
-
-def check_writable(path: Path, *, folder: bool = False) -> None:
-    """Raise unless a file, or a folder, could be written at `path`. Creates nothing."""
-    with writing(path):
-        nearest = next(each for each in (path, *path.parents) if each.exists())
-        if nearest == path and not folder:
-            if not path.is_file():
-                raise invalid(f"{path} is a folder or a device.", "Give the name of a file.")
-            if not os.access(path, os.W_OK):
-                raise PermissionError("it is read-only")
-            nearest = path.parent
-        if not nearest.is_dir():
-            raise NotADirectoryError(f"{nearest} is not a folder")
-        tempfile.TemporaryFile(dir=nearest).close()
+from pipelines.exporters import Exporter, TableExporter
+from pipelines.rows import CHANGE_COLUMNS, IMAGE_COLUMNS, PAGE_COLUMNS, SEARCH_COLUMNS, Row
 
 
 class Output:
@@ -53,49 +31,36 @@ class Output:
     def __init__(self, job: Job, path: Path) -> None:
         self._job, self._path = job, path
         self._spool: IO[bytes] | None = None
-        self._head = b""
 
     def open(self) -> None:
-        job, name = self._job, feed_format(self._path)
         check_writable(self._path)
-        columns: tuple[str, ...]
-        columns = SEARCH_COLUMNS if job.kind is JobKind.SEARCH else PAGE_COLUMNS
-        fields = column_names(job.fields)
-        if job.changes or (isinstance(job.arguments, PageArguments) and job.arguments.since):
-            fields = []  # a row is a page, whose diff names the records
-        if job.changes:
-            columns = ("change", *columns) if job.kind is JobKind.SEARCH else CHANGE_COLUMNS
-        options: dict[str, Any] = {"record_fields": fields}
-        if name == "csv":
-            options |= {"fields_to_export": None if fields else columns, "delimiter": job.delimiter}
         with writing(self._path):
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._spool = tempfile.TemporaryFile(dir=self._path.parent)  # noqa: SIM115
-            exporter = load_object(FEED_EXPORTERS[name])
-            self._exporter: BaseItemExporter = exporter(self._spool, **options)
-            self._exporter.start_exporting()
-            self._spool.seek(0)
-            self._head = self._spool.read()
-            self._extends()
+            self._extends(self._exporter(io.BytesIO()))
 
     def write(self, rows: Iterable[Row]) -> None:
+        assert self._spool
         with writing(self._path):
-            for row in rows:
-                self._exporter.export_item(row)
+            self._spool.writelines(f"{json.dumps(row)}\n".encode() for row in rows)
 
     def commit(self) -> None:
         assert self._spool
         with writing(self._path):
-            self._exporter.finish_exporting()
-            extends = self._extends()
-            if extends and self._spool.tell() == len(self._head):
+            extends = self._extends(self._exporter(io.BytesIO()))
+            if extends and not self._spool.tell():
                 return
+            self._spool.seek(0)
             mode = self._path.stat().st_mode & 0o777 if self._path.exists() else 0o666
             with AtomicFile(self._path.parent, mode, self._job.identity) as new:
+                exporter = self._exporter(new.file)
                 if extends:
-                    self._copy_earlier(new.file)
-                self._spool.seek(len(self._head) if extends else 0)
-                shutil.copyfileobj(self._spool, new.file)
+                    exporter.carry_on(self._path)
+                else:
+                    exporter.start_exporting()
+                for line in self._spool:
+                    exporter.export_item(json.loads(line))
+                exporter.finish_exporting()
                 new.finish(self._path, durable=True)
 
     def close(self) -> None:
@@ -103,28 +68,34 @@ class Output:
             if self._spool:
                 self._spool.close()
 
-    def _extends(self) -> bool:
+    def _exporter(self, file: IO[bytes]) -> Exporter:
+        job, kind = self._job, exporter_for(self._path, "output")
+        columns: tuple[str, ...]
+        columns = SEARCH_COLUMNS if job.kind is JobKind.SEARCH else PAGE_COLUMNS
+        if isinstance(job.arguments, SearchArguments) and job.arguments.topic == "images":
+            columns = IMAGE_COLUMNS
+        fields = column_names(job.fields)
+        if not (fields or isinstance(job.arguments, SearchArguments)):
+            fields = job.arguments.variant.columns
+        if job.changes or (isinstance(job.arguments, PageArguments) and job.arguments.since):
+            fields = []  # a row is a page, whose diff names the records
+        if job.changes:
+            columns = ("change", *columns) if job.kind is JobKind.SEARCH else CHANGE_COLUMNS
+        options: dict[str, Any] = {"record_fields": fields, "delimiter": job.delimiter}
+        if issubclass(kind, TableExporter) and not fields:
+            options["fields_to_export"] = columns
+        exporter: Exporter = kind(file, **options)
+        return exporter
+
+    def _extends(self, exporter: Exporter) -> bool:
         """Whether there is an earlier file to add to. One that the rows would garble is refused."""
-        if not self._job.append or not self._path.exists():
+        if not (self._job.append and self._path.exists() and self._path.stat().st_size):
             return False
-        with self._path.open("rb") as file:
-            first = file.readline(16_384)
-        if not first:
-            return False
-        # A spreadsheet that saves the file again drops the quotes, which does no harm.
-        same = first.replace(b'"', b"").strip() == self._head.replace(b'"', b"").strip()
-        if (self._head and not same) or b"\0" in first:
+        if not exporter.continues(self._path):
             raise AdventError(
                 Code.REFUSED,
-                f"{self._path} has other columns or another encoding than this job writes, "
-                "so nothing is appended to it.",
+                f"{self._path} has other columns or another encoding than this job writes, or "
+                "another program has saved it, so nothing is appended to it.",
                 "Move it away or change output. In Excel, save a copy rather than the file itself.",
             )
         return True
-
-    def _copy_earlier(self, draft: IO[bytes]) -> None:
-        with self._path.open("rb") as earlier:
-            shutil.copyfileobj(earlier, draft)
-            earlier.seek(-1, os.SEEK_END)
-            if earlier.read() != b"\n":
-                draft.write(b"\r\n" if self._head else b"\n")
