@@ -42,7 +42,8 @@ _WAYS_ON = re.compile(
 )
 _ADVERT = re.compile(r"\b(?:ads?|adsbygoogle|advert\w*|sponsor\w*|promo)\b")
 _FADED = re.compile(r"opacity: ?0(?![.\d])")
-_LONGEST_ADVERT, _LONGEST_LIST = 500, 200
+_NARROW = re.compile(r"(?:sm|md|lg|xl):hidden|d-(?:sm|md|lg|xl)-none")
+_LONGEST_ADVERT, _LONGEST_LIST, _PANEL = 500, 200, 200
 
 
 def view_of(html: str, url: str, variant: Variant) -> str:
@@ -56,14 +57,16 @@ def view_of(html: str, url: str, variant: Variant) -> str:
     mark_formulas(body, html)
     for control in body.iter("button", "input"):
         _show(control)
-    for element in [each for each in body.iterfind(f".//*[@{LOOK}]") if _waits(each)]:
-        # Marked, so that to hide a row or to show it is still a change.
+    page = text_of(body)
+    folded = [each for each in body.iterfind(f".//*[@{LOOK}]") if _waits(each, page)]
+    for element in folded:
         element.set(LOOK, "")
-        element.text = f"(folded) {element.text or ''}"
     remove_unseen(body, whole_page=True)
     if variant.kept_format == "article":
         empty_all(_adverts(body))
         empty_all(_navigation(body))
+    for element in filter(text_of, folded):  # so that to hide it or to show it is still a change
+        element.text = f"(folded) {element.text or ''}"
     for element in () if variant.include_links else body.iter("a", "img"):
         if not _is_file(element):
             for name in filter(_ADDRESS.search, map(str, element.keys())):
@@ -89,18 +92,23 @@ def _show(control: Element) -> None:
         mark.text = " (disabled)"
 
 
-def _waits(element: Element) -> bool:
-    """Whether a hidden block is the rest of a list that shows, or a section that fades in."""
-    if element.tag not in BLOCKS or not looks(element, Look.HIDDEN) or not text_of(element):
+def _waits(element: Element, page: str) -> bool:
+    """Whether a visitor gets to see a hidden block, by scrolling, a click or a narrow screen."""
+    if element.tag not in BLOCKS or not looks(element, Look.HIDDEN):
         return False
+    text, names = text_of(element), set(element.get("class", "").split())
     if _FADED.search(element.get("style", "")) and next(element.iter(*HEADINGS), None) is not None:
         return True
-    kind = element.get("class", "").split()[:1]
-    before = islice(element.itersiblings(element.tag, preceding=True), _LONGEST_LIST)
-    shown = (
-        e for e in before if not looks(e, Look.HIDDEN) and e.get("class", "").split()[:1] == kind
+    if any(map(_NARROW.fullmatch, names)):
+        return page.count(text) == 1
+    # The rest of a list, or a panel beside the one that shows.
+    like = (
+        other
+        for other in islice(element.itersiblings(element.tag, preceding=True), _LONGEST_LIST)
+        if len(names & (theirs := set(other.get("class", "").split()))) >= len(names ^ theirs)
+        if theirs and not looks(other, Look.HIDDEN)
     )
-    return bool(kind) and next(islice(shown, 2, None), None) is not None
+    return bool(text) and next(islice(like, 2 * (len(text) < _PANEL), None), None) is not None
 
 
 def _is_file(link: Element) -> bool:

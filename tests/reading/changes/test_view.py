@@ -31,6 +31,7 @@ SEEN = """<title>Kettle{| (recalled)}</title>
 <ul class=menu><li>Soup {4|5}<li>Pie 6<li>Tea 2</ul>
 <ul><li class=job>Cook<li class=job>Clerk<li class=job>Pilot<li class=job hidden>{Mate|Diver}</ul>
 <ul><li class=job>Cook<li class=job>Clerk<li class=job>Pilot<li class=job {|hidden}>Mate</ul>
+<p class="md:hidden" hidden>Call {555|556}</p>
 <section style="opacity: 0"><h2>Hours</h2><p>From {9|10}</p></section>"""
 
 UNSEEN = f"""<nav>{LINKS}</nav>
