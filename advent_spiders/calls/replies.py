@@ -207,6 +207,7 @@ class PageResult(Reply):
     records: list[dict[str, Any]] | None = field(default=None, metadata=KEEP)
     data: dict[str, Any] | None = field(default=None, metadata=KEEP)
     product: dict[str, Any] | None = None
+    controls: list[str] | None = field(default=None, metadata=KEEP)
     since: str = ""
     """When the copy that it is compared with was read."""
     changed: bool | None = field(default=None, metadata=KEEP)

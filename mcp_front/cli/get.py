@@ -91,6 +91,8 @@ def _show_page(page: PageResult) -> None:
         say(f"[{window.start_char}-{window.end_char}] {window.section} {place}".rstrip(), "cyan")
         head = getattr(window, "table_head", "")
         say(f"{head}\n{window.context}".strip() + "\n")
+    for control in page.controls or ():
+        say(control, "cyan")
     for section in page.outline or ():
         say(f"{section.start_char:>8}  {'  ' * (section.level - 1)}{section.title}")
     show_warnings(page.warnings)

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from advent_spiders.arguments import arg, params_of
 from advent_spiders.calls.call import Call
 from advent_spiders.calls.page_request import MAX_URL_CHARS, PageArguments, PageRequest, web_url
-from advent_spiders.calls.replies import Failure, Reply, json_size, to_json
+from advent_spiders.calls.replies import Failure, PageResult, Reply, json_size, to_json
 from advent_spiders.calls.steps import MAX_STEPS, STEP_SCHEMA, Step, read_steps
 from advent_spiders.errors import invalid
+from advent_spiders.invisible import without_invisible
 from advent_spiders.urls import page_address
 from mcp_front.tool import Tool
 
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from mcp_front.host import Host
     from mcp_front.tasks import Work
 
+_CONTROLS_BYTES = 3_000
 # `act` takes these too. A refid offers the same, so the schema is spared them.
 _READING = (
     *("format", "includeLinks", "select", "fields", "expand", "screenshot", "maxLength"),
@@ -32,8 +35,8 @@ class _Browsing:
     url: str = arg("", "The page to open.", most=MAX_URL_CHARS, required=True)
     steps: tuple[Step, ...] = arg(
         (),
-        f"For act: up to {MAX_STEPS}. target is a visible label, a name or CSS. text is what to "
-        "type, the option, the key, or the text or seconds to wait for.",
+        f"For act: up to {MAX_STEPS}; none lists the controls. target is a visible label, a name "
+        "or CSS. text is what to type, the option, the key, or the text or seconds to wait for.",
         reader=read_steps,
         items=STEP_SCHEMA,
     )
@@ -84,10 +87,21 @@ async def run(host: Host, arguments: BrowserArguments, call: Call) -> Reply:
 async def _act(host: Host, url: str, arguments: BrowserArguments, call: Call) -> Reply:
     from advent_spiders.fetching.page import PageSpider
 
-    if not arguments.steps:
-        raise invalid("steps is required for act.", 'Such as [{"do":"click","target":"Next"}].')
     request = PageRequest.of(url, arguments, timeout=arguments.wait_seconds)
+    controls: list[str] = []
+    room = min(_CONTROLS_BYTES, call.budget // 4) if call.budget else 10 * _CONTROLS_BYTES
+    if not arguments.steps:
+        request = replace(request, steps=(Step("wait", seconds=0.1),), meta={"controls": controls})
+        call.budget = call.budget and call.budget - room - 150
     reply = await (await host.spider(PageSpider, call)).get(request, call)
+    if isinstance(reply, PageResult) and not arguments.steps:
+        labels = [host.process.secrets.mask_page(without_invisible(each)) for each in controls]
+        sizes = accumulate(json_size(label) + 1 for label in labels)
+        reply.controls = labels[: sum(size <= room for size in sizes)]
+        if more := len(labels) - len(reply.controls):
+            reply.warnings.append(
+                f"{more:,} more controls are not listed; format: links has links."
+            )
     if isinstance(reply, Failure):  # whose details quote the page
         reply.error.details = json.loads(
             host.process.secrets.mask_page(to_json(reply.error.details))

@@ -1,8 +1,10 @@
 """Pages that need a hand, through one MCP server and one Chromium."""
 
+import json
 import shutil
 import subprocess
 import time
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -166,6 +168,64 @@ def test_expand_keeps_each_page_of_a_list_that_is_rewritten_in_place(web, server
     ] == lamps(20)
 
 
+WINDOWS = {
+    "nodes": "list.insertAdjacentHTML('beforeend', html(n - 10, n));"
+    "while (list.children.length > 15) list.firstChild.remove()",
+    "redrawn": "list.innerHTML = html(Math.max(n - 15, 0), n)",
+    "turned": "list.innerHTML = html(n - 10, n)",
+    "rewritten": "[...list.children].forEach((row, at) => row.textContent = name(n - 10 + at))",
+}
+NAMES = {"some": "k % 6 == 1 ? 'Lamp' : `Lamp ${k}`", "again": "`Lamp ${k % 42}`", "all": "'Lamp'"}
+
+
+def windowed(way, name, control="<button id=more onclick=next()>Load more</button>"):
+    script = f"""let n = 10; const name = k => {name};
+        const html = (a, b) => Array.from({{length: b - a}},
+            (_, at) => `<li class=item>${{name(a + at)}}</li>`).join('');
+        list.innerHTML = html(0, 10);
+        function next() {{ n += 10; {WINDOWS[way]}; if (n == 50) more.remove() }}"""
+    return listing(control, script)
+
+
+@pytest.mark.parametrize(("way", "names"), [*product(WINDOWS, ("some", "again")), ("nodes", "all")])
+def test_expand_keeps_equal_rows_of_a_list_that_drops_old_ones(web, server, way, names):
+    web.route(url := f"plain.test/{way}-{names}", windowed(way, NAMES[names]))
+    page = server.call("get_page", url=url, expand=True, **ROWS)
+    numbers = {"some": ["" if k % 6 == 1 else k for k in range(50)], "all": [""] * 50}
+    expected = numbers.get(names, [k % 42 for k in range(50)])
+    assert page["records"] == [{"name": f"Lamp {k}".strip()} for k in expected]
+    assert "warnings" not in page
+
+
+def test_expand_keeps_equal_rows_by_their_place_in_a_list_that_scrolls(web, server):
+    script = """const draw = () => list.innerHTML = Array.from({length: 8}, (_, at) =>
+            at + Math.floor(box.scrollTop / 40)).filter(k => k < 50).map(k =>
+            `<li class=item style="position:absolute;top:${40 * k}px">Lamp ${k % 2}`).join('');
+        box.onscroll = draw; draw()"""
+    box = '<div id=box style="height:200px;overflow:auto"><ul id=list style="height:2000px;'
+    box += f'position:relative;margin:0"></ul></div><script>{script}</script>'
+    web.route("plain.test/placed", article(TEXT) + box)
+    page = server.call("get_page", url="plain.test/placed", expand=True, **ROWS)
+    assert page["records"] == lamps(2) * 25
+
+
+def test_expand_says_when_rows_cannot_be_told_apart(web, server):
+    web.route("plain.test/alike", windowed("redrawn", "`Lamp ${k % 3}`"))
+    page = server.call("get_page", url="plain.test/alike", expand=True, **ROWS)
+    assert "some may be missing" in page["warnings"][0]
+
+
+def test_expand_presses_a_control_by_its_name_and_warns_of_one_that_it_does_not_know(web, server):
+    for name, count in (("js-load-more", 50), ("btn", 10)):
+        control = (
+            f"<p>10 von 50</p><div><button id=more class={name} onclick=next()>Mehr laden</div>"
+        )
+        web.route(url := f"plain.test/{name}", windowed("nodes", "`Lamp ${k}`", control))
+        page = server.call("get_page", url=url, expand=True, **ROWS)
+        assert page["records"] == lamps(count)
+        assert ('"Mehr laden" follows a list' in str(page.get("warnings"))) == (count < 50)
+
+
 def test_expand_says_when_the_site_refuses_more(web, server):
     web.route("plain.test/busy", listing("<button onclick=\"fetch('/no')\">Load more</button>"))
     web.route("plain.test/no", Reply(status=429))
@@ -224,6 +284,14 @@ def test_steps_go_through_a_form_a_new_tab_and_a_link(web, server):
     assert server.call("web", query="Quinces", engines=["library"])["results"] == []
 
 
+def test_no_steps_give_the_page_and_its_controls(web, server):
+    web.route("form.test/", FORM + "".join(f"<a href=/{n}>第 {n} 章</a> " for n in range(3000)))
+    page = act(server, "form.test", format="full")
+    assert page["controls"][:3] == ["field: Search:", "select: 城市", "checkbox: Only new"]
+    assert "Annual report" in page["content"] and "more controls" in page["warnings"][-1]
+    assert len(json.dumps(page, ensure_ascii=False, separators=(",", ":")).encode()) <= 24_000
+
+
 def test_a_step_that_fails_lists_the_controls_and_the_next_try_works(web, server):
     web.route("form.test/", FORM)
     web.route("form.test/report", Reply(pdf(draw("High water")), 200, "application/pdf"))
@@ -239,7 +307,6 @@ def test_a_step_that_fails_lists_the_controls_and_the_next_try_works(web, server
 @pytest.mark.parametrize(
     "steps",
     [
-        [],
         "click",
         [{"do": "hover", "target": "a"}],
         [{"do": "click"}],
