@@ -21,7 +21,7 @@ from advent_spiders.crawling.request import CrawlArguments
 from advent_spiders.errors import AdventError, invalid
 from advent_spiders.query import Query
 from advent_spiders.reading.changes.condition import Condition
-from advent_spiders.reading.variant import Fields
+from advent_spiders.reading.variant import Variant
 from mcp_front.batch.jobs.lists import ListFile
 from mcp_front.batch.jobs.notify_addresses import Address
 from mcp_front.batch.jobs.schedule import Schedule
@@ -117,14 +117,18 @@ class Job:
         return f"Job({self.name!r})"
 
     @property
-    def fields(self) -> Fields:
-        """Its own, and those that only a table in `urls` has."""
-        tables = (item.arguments for item in self.inline if isinstance(item, Wanted))
-        asked = (
-            each for each in (self.arguments, *tables) if not isinstance(each, SearchArguments)
-        )
-        pairs = (pair for each in asked for pair in each.variant.named_selectors)
-        return tuple({pair[0].removesuffix("[]"): pair for pair in pairs}.values())
+    def readings(self) -> list[Variant]:
+        """How its pages are read: in the job's way, and in each table's."""
+        own = [item.arguments for item in self.inline if isinstance(item, Wanted)]
+        shared = [self.arguments] * bool(self.list_file or len(own) < len(self.inline))
+        return [each.variant for each in shared + own if not isinstance(each, SearchArguments)]
+
+    @property
+    def columns(self) -> list[str]:
+        """The names in its records; none where a row is a page, whose diff names the records."""
+        if self.changes or (isinstance(self.arguments, PageArguments) and self.arguments.since):
+            return []
+        return list(dict.fromkeys(name for each in self.readings for name in each.columns))
 
     @property
     def identity(self) -> str:

@@ -23,7 +23,7 @@ from advent_spiders.errors import AdventError, Code, invalid
 from advent_spiders.query import Query
 from advent_spiders.reading.changes.condition import Condition
 from advent_spiders.reading.changes.noise import pattern_of
-from advent_spiders.reading.variant import Variant, column_names
+from advent_spiders.reading.variant import Variant
 from advent_spiders.searching.choice import choose, unusable
 from mcp_front.batch.jobs import keys
 from mcp_front.batch.jobs.encoding import SAVE, read_words
@@ -37,7 +37,6 @@ VERSION = 1
 MAX_JOBS = 100
 
 _NOT_COMPARED = ("highlights", "prompt", "start_char", "end_char", "max_length", "offset", "since")
-PRODUCT_FIELDS = ("name", "price", "regularPrice", "currency", "availability", "sku", "brand")
 _NOT_SET = {"select": "", "fields": (), "find": "", "when": ""}
 _SINGLE_QUOTES = "Write a Windows path with forward slashes, or in single quotes."
 
@@ -174,6 +173,10 @@ class _Reader:
         for place, item in enumerate(job.inline):
             if isinstance(item, dict):
                 job.inline[place] = _page(item, job, arguments, problems.at(f"Item {place + 1}"))
+        if job.columns and not all(each.columns for each in job.readings):
+            problems.add(
+                "Some pages give records and some text, which one file cannot hold. Use two jobs."
+            )
         self._check_items(job, problems)
         return job
 
@@ -257,10 +260,9 @@ def _page(table: Mapping[str, Any], job: Job, shared: PageArguments, problems: P
 def _condition(when: str, job: Job, variant: Variant) -> Condition | None:
     if not when:
         return None
-    names = PRODUCT_FIELDS if variant.format == "product" else column_names(variant.named_selectors)
-    if not (job.changes and names):
+    if not (job.changes and variant.columns):
         raise invalid('when needs changes = true, and fields or format = "product".')
-    return Condition.parse(when, names)
+    return Condition.parse(when, variant.columns)
 
 
 def _check_reading(

@@ -10,12 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-from advent_spiders.calls.page_request import PageArguments
 from advent_spiders.calls.search_request import SearchArguments
 from advent_spiders.core.output import check_writable, exporter_for
 from advent_spiders.environment.atomic_file import AtomicFile, writing
 from advent_spiders.errors import AdventError, Code
-from advent_spiders.reading.variant import column_names
 from mcp_front.batch.jobs.job import Job, JobKind
 from pipelines.exporters import Exporter, TableExporter
 from pipelines.rows import CHANGE_COLUMNS, IMAGE_COLUMNS, PAGE_COLUMNS, SEARCH_COLUMNS, Row
@@ -74,11 +72,7 @@ class Output:
         columns = SEARCH_COLUMNS if job.kind is JobKind.SEARCH else PAGE_COLUMNS
         if isinstance(job.arguments, SearchArguments) and job.arguments.topic == "images":
             columns = IMAGE_COLUMNS
-        fields = column_names(job.fields)
-        if not (fields or isinstance(job.arguments, SearchArguments)):
-            fields = job.arguments.variant.columns
-        if job.changes or (isinstance(job.arguments, PageArguments) and job.arguments.since):
-            fields = []  # a row is a page, whose diff names the records
+        fields = job.columns
         if job.changes:
             columns = ("change", *columns) if job.kind is JobKind.SEARCH else CHANGE_COLUMNS
         options: dict[str, Any] = {"record_fields": fields, "delimiter": job.delimiter}

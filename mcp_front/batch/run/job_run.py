@@ -17,7 +17,7 @@ from mcp_front.batch.run import notices
 from mcp_front.batch.run.concurrency import on_disk
 from mcp_front.batch.run.troubles import Troubles
 from mcp_front.host import Host
-from pipelines.rows import Row
+from pipelines.rows import Row, rows_of
 
 T = TypeVar("T")
 
@@ -35,13 +35,16 @@ class JobRun:
         self.news: list[Row] = []
         """The first rows, for a notice."""
         self.troubles = Troubles(host.process.secrets.mask)
-        self._output = output
+        self._output, self._columns = output, job.columns
         self._waited, self._waiting_until = 0.0, 0.0
 
     async def add(self, rows: list[Row]) -> None:
         if rows:
             await on_disk(self._output.write, rows)
-            self.report.rows += len(rows)
+            columns = self._columns  # in the file, each record is a row
+            self.report.rows += (
+                sum(len(rows_of(row, columns)) for row in rows) if columns else len(rows)
+            )
             self.news += map(notices.brief, rows[: notices.MAX_ROWS - len(self.news)])
 
     async def add_if_any(self, row: Row | None) -> None:

@@ -161,6 +161,33 @@ def test_a_when_that_finds_no_figure_says_so(web, told):
     assert "no figure as price" in told.report["warnings"][0]
 
 
+@pytest.mark.parametrize("output", ["r.csv", "r.jsonl"])
+def test_a_crawls_count_of_rows_is_that_of_its_file(web, batch, output):
+    web.route("site.example/", page("<a href=/a>A</a> <a href=/b>B</a> <a href=/c>C</a>"))
+    for name, teas in (("a", 4), ("b", 1), ("c", 0)):
+        web.route(
+            f"site.example/{name}", page(name, *[f"<p class=t>{name}{n}" for n in range(teas)])
+        )
+    job = f'name = "r"\noutput = "{output}"\nselect = ".t"\nfields = ["tea=::text"]\n'
+    assert batch.run(job + SUBJECTS["crawl"])[0]["rows"] == len(batch.rows(output)) == 5
+
+
+def test_a_crawl_of_products_tells_those_that_meet_when(web, told):
+    job = f'{SUBJECTS["crawl"]}\nformat = "product"\nwhen = "price < 40"'
+    web.route("site.example/", page("<a href=/a>A</a> <a href=/b>B</a>"))
+    for price, said in ((49, []), (39, ["Kettle: 49.00 → 39.00 GBP, in stock"])):
+        web.route("site.example/a", product("Kettle", price))
+        web.route("site.example/b", product("Teapot", price + 10))
+        assert [notice["text"].split("\n")[2] for notice in told(job)] == said
+        assert told.report["status"] == "completed"
+
+
+def test_records_and_text_do_not_share_a_file(batch):
+    urls = 'urls = ["a.example", {url = "b.example", format = "product"}]'
+    with pytest.raises(AdventError, match="Use two jobs"):
+        batch.run(f'name = "r"\noutput = "r.jsonl"\n{urls}')
+
+
 def test_tables_with_fields_share_one_files_columns(web, batch):
     web.route("site.example/*", page("<p class=t><b>Green</b> <i>4</i></p>"))
     batch.run("""name = "r"\noutput = "r.csv"\nselect = ".t"\nurls = [
