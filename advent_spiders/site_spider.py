@@ -50,6 +50,8 @@ class SiteSpider(PageReader):
     """False where the general reader would only get a shell or the same wall."""
     signs_in: ClassVar[bool] = False
     """It spends an account's or an address's allowance, so crawls leave it out."""
+    manners: ClassVar[Mapping[str, Any]] = {}
+    """`meta` that holds for its site also when the general reader asks, as for `format: full`."""
     spares: ClassVar[tuple[str, ...]] = ()
     """The sources that `first_of` holds in reserve. The doctor probes each by itself."""
     checked_against: ClassVar[str] = ""

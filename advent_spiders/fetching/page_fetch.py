@@ -139,6 +139,8 @@ class PageFetch:
     async def _general(self, url: str, tried: type[SiteSpider] | None = None) -> Snapshot:
         general, asked = self.reader(GeneralReader), url
         said: list[str] = []  # a frameset names its other frames
+        if (claim := claim_of(url)) and self._request.render != "always":
+            general.page = replace(self._request, meta={**claim[0].manners, **self._request.meta})
         for _ in range(MAX_STUBS):
             response = await general.get(url)
             if self._request.suits_site_readers and (

@@ -32,6 +32,7 @@ SIGN_IN = (
     "Ask the user to sign in to reddit.com: browser with action: login opens a window, or they can "
     "paste their reddit_session cookie into set_cookies."
 )
+MANNERS = {"plain": True, "render": "never", "anubis": False, "ladder": ("retry", "egress")}
 _CHECK = re.compile(rb'<input[^<>]*name="solution"')
 _OWN_PAGE = re.compile(rb"<(?:shreddit|faceplate|search-telemetry)-")
 
@@ -46,8 +47,7 @@ class RedditClient(AdventSpider):
         return get(SITE + path, {**params, "raw_json": 1})
 
     def policy(self) -> dict[str, Any]:
-        own = {"plain": True, "render": "never", "anubis": False, "ladder": ("retry", "egress")}
-        return super().policy() | own
+        return super().policy() | MANNERS
 
     def judge(self, response: Response) -> Verdict | None:
         from advent_spiders.network.walls import classify  # slow to load

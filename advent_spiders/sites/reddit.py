@@ -18,6 +18,7 @@ from advent_spiders.services.reddit import (
     ARCHIVE,
     ARCHIVED,
     FRAGMENT,
+    MANNERS,
     SITE,
     RedditClient,
     address_of,
@@ -55,6 +56,7 @@ class RedditReader(RedditClient, ForumReader):
     # The general reader would pass for a browser.
     falls_back = False
     signs_in = True
+    manners = MANNERS
     spares = ("arctic-shift",)
     checked_against = (
         "three recorded pages and excerpts of comments and of the archive (2026); recorded JSON "

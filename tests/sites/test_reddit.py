@@ -5,6 +5,7 @@ import pytest
 
 from tests.engines.samples import tea
 from tests.sites.recorded import warned, whole
+from tests.support.pages import WALL
 from tests.support.processes import sdk_client
 from tests.support.reddit import comment, more, post, results
 from tests.support.web import Reply
@@ -246,3 +247,13 @@ def test_an_mcp_client_goes_from_a_search_to_a_whole_thread(web, env):
     text = "".join(part["content"] for part in parts)
     assert len(parts) > 1 and not warned(parts[0]) and text.count("\n## #") == 299
     assert text.endswith("reply to #299 bo · 2 points\n\nThe last cup.")
+
+
+@pytest.mark.parametrize("asked", [{"format": "full"}, {"select": "p"}])
+@pytest.mark.parametrize("answer", [Reply(WALL, status=403), Reply(CHECK)])
+def test_the_page_itself_is_asked_for_under_our_own_name_too(web, advent, asked, answer):
+    web.route("www.reddit.com/*", answer)
+    reply = advent.get_page("https://www.reddit.com/r/tea/comments/p1/title/", **asked)
+    assert reply["code"] == "blocked"
+    agents = [visit.headers["user-agent"] for visit in web.visits("www.reddit.com/*")]
+    assert agents and all("Advent" in agent for agent in agents)

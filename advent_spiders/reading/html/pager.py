@@ -34,6 +34,7 @@ _NEXT, _CURRENT, _DISABLED = (
 )
 _DATED = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _DIGIT, _FIGURES = re.compile(r"\d"), re.compile(r"\d+")
+_LONGEST_ADDRESS = 4000
 _LARGEST_PAGER, _MOST_LINKS = 400, 300  # characters; links that are looked at closely
 
 
@@ -51,7 +52,7 @@ class _Address(NamedTuple):
             count = int(found["n"] or found["p"] or found["m"])
             url = f"{url[: found.start()]}{found[0][0] * (found[0][0] == '?')}{url[found.end() :]}"
         path, _, query = url.partition("?")
-        path = re.sub(r"^\w+://[^/]*|/*(?:index)?(?:\.\w{3,5})?$", "", path)
+        path = re.sub(r"^\w+://[^/]*|(?:/index)?(?:\.\w{3,5})?$", "", path).rstrip("/")
         pairs = frozenset(pair for pair in query.split("&") if pair.partition("=")[2])
         return cls((path, pairs), count, bool(found and found["skips"]))
 
@@ -208,6 +209,8 @@ def next_url(root: Element, base_url: str, url: str) -> str:
     for link in root.iter("link", "a"):
         href = link.get("href", "")
         if "?" not in href and not _DIGIT.search(href):  # a later page has a number or a cursor
+            continue
+        if len(href) > _LONGEST_ADDRESS:
             continue
         if link.tag == "link":
             labelled += [link] * ("next" in link.get("rel", "").lower().split())

@@ -46,9 +46,20 @@ def _buys(control: Element) -> bool:
     if control.tag == "input" and kind not in ("submit", "button", "image"):
         return False
     form = next(control.iterancestors("form"), control) if kind == "submit" else control
-    label = text_of(control)[:40] if control.tag == "button" else control.get("value")
-    said = filter(None, (label, control.get("name"), form.get("action"), marks(control, 0)))
-    return bool(_BUYS.search(re.sub(r"[/_.-]", " ", ",".join(said)).lower()))
+    label = text_of(control)[:40] if control.tag == "button" else ""
+    # Its name, its script and where it posts are English, whatever its label is.
+    said = (
+        label,
+        form.get("action", ""),
+        marks(control, 0),
+        *(each[:100] for each in control.values()),
+    )
+    names = (
+        *said[: 3 if control.tag == "a" else None],
+        *control.keys(),
+        control.get("onclick", ""),
+    )
+    return bool(_BUYS.search(re.sub(r"[/_.-]", " ", ",".join(names)).lower()))
 
 
 def can_buy(page: Showcase) -> bool:

@@ -99,7 +99,7 @@ def _add(declared: Declared, product: Thing, url: str) -> None:
             if _FORMER.search(_text(spec.get("pricetype"))):
                 declared.former = declared.former or next(iter(amounts), None)
             elif not spec.keys() & {"validformembertier", "billingduration"}:
-                declared.prices += filter(None, amounts)
+                declared.prices += (each for each in amounts if each and 0 < each < 1e15)
             declared.currency = declared.currency or _text(spec.get("pricecurrency")).upper()
         declared.is_range |= "lowprice" in offer
     skus = {_text(offer["sku"]) for offer in offers} - {""}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 
 import regex
@@ -106,10 +106,12 @@ class Tag:
     before: str  # the rest of its line
     after: str
 
-    @property
+    @cached_property
     def letters(self) -> int:
-        """How much else its line says."""
-        return sum(map(str.isalpha, self.before + self.after))
+        """How much else its line says, beyond the labels of the other prices on a short one."""
+        rest = f"{self.before} {self.after}"
+        others = len(regex.findall(r"\p{Sc}", rest)) if len(rest) < 30 else 0
+        return max(sum(map(str.isalpha, rest)) - 4 * others, 0)
 
 
 def _lines(body: Element) -> Iterator[list[tuple[str, Element]]]:

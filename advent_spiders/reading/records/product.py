@@ -77,7 +77,7 @@ def _is_one_product(
     tags = [] if is_story else [(page.score(t, ()), page.distance(t.element), t) for t in shown]
     signs = (
         found["availability"],
-        found["sku"],
+        found["sku"] or (declared.name and declared.in_stock is not None),
         any(score > 1.5 or (score > 0 and far < 2) for score, far, _ in tags),
         any(score > 2 and far < 2.5 and tag.letters < 12 for score, far, tag in tags),
     )

@@ -28,6 +28,7 @@ _BESIDE = re.compile(
 # `12 × £9`, `+ £4`, `(£2 / 100 ml)`: a part of the price, an addition to it or a rate.
 _LEADS_A_PART = re.compile(r"(?:\d ?[x×*](?: \w{1,3})?|[-+(−–])$")
 _RATE = re.compile(r"\W{0,2}(?:/|per\b|[x×]) ?(?:\d|mo)")
+_SAVES = re.compile(r"(?i)(?:\b(?:sav|spar|[eé]conom|ahorr|risparm|эконом)\w*|[省减])\W*$")
 _LARGEST_CARD, _MOST_TAGS = 700, 2000
 
 
@@ -38,6 +39,10 @@ def marks(element: Element, levels: int) -> str:
         box.get(name, "") for box in boxes for name in ("class", "id", "itemprop", "data-testid")
     )
     return ",".join(name for value in values for name in names_in(value))
+
+
+def _says_saving(tag: Tag) -> bool:
+    return bool(_SAVES.search(tag.before[-20:]) or re.match(r"(?i)off\b", tag.after))
 
 
 def _kind(element: Element) -> str:
@@ -55,6 +60,7 @@ class Showcase:
         self._all = list(islice(tags(body), _MOST_TAGS))
         self.cards = self._cards()
         self.tags = [tag for tag in self._all if self.is_own(tag.element)]
+        self._places = {tag: place for place, tag in enumerate(self.tags)}
 
     def _measure(self, element: Element) -> None:
         start = len(self.texts)
@@ -160,24 +166,24 @@ class Showcase:
         return is_dearer and bool(_FORMER.search(marks(tag.element, 1)))
 
     def _is_a_part(self, tag: Tag) -> bool:
-        near = [other.amount for other in self.beside(tag)]
-        is_saving = any(
-            abs(a - b - tag.amount) < 0.02 and b > tag.amount for a in near for b in near
-        )
-        is_named = _BESIDE.search(marks(tag.element, 1))
-        return bool(
-            is_saving or is_named or _LEADS_A_PART.search(tag.before) or _RATE.match(tag.after)
+        is_named = _BESIDE.search(marks(tag.element, 1)) or _says_saving(tag)
+        if is_named or _LEADS_A_PART.search(tag.before) or _RATE.match(tag.after):
+            return True
+        # Of two that add up to a third, the second is what is saved.
+        near = self.beside(tag)
+        paid = (t for t in near if self._places[t] < self._places[tag] and not _says_saving(t))
+        return any(
+            abs(t.amount + tag.amount - was.amount) < 0.02
+            for t in paid
+            for was in near
+            if t.amount != tag.amount
         )
 
     def beside(self, tag: Tag, texts: int = 7) -> list[Tag]:
-        place = self._spans[tag.element][0]
-        return [
-            t
-            for t in self.tags
-            if t is not tag
-            and t.currency == tag.currency
-            and abs(self._spans[t.element][0] - place) < texts
-        ]
+        place, at = self._spans[tag.element][0], self._places[tag]
+        around = (*self.tags[max(at - 5, 0) : at], *self.tags[at + 1 : at + 6])
+        near = (t for t in around if abs(self._spans[t.element][0] - place) < texts)
+        return [other for other in near if other.currency == tag.currency]
 
     def dearer_twin(self, tag: Tag) -> Tag | None:
         """Of two bare prices side by side, the dearer is the former one, whatever its style."""

@@ -49,6 +49,8 @@ def offer(**offers):
         ("<p>£4.10 / month</p><p>£49.00</p><p>+ £3.95 shipping</p>", 49, None, "GBP"),
         ("<p>8,71 € (4,36 € / 100 ml)</p>", 8.71, None, "EUR"),
         ("<p>You save £10.00</p><p><s>£59.00</s></p><p>£49.00</p>", 49, 59, "GBP"),
+        ("<p>Was <s>£100</s> Our price £40 Save £60</p>", 40, 100, "GBP"),
+        ("<p><s>100 €</s></p><p>40 €</p><p>Säästö 60 €</p>", 40, 100, "EUR"),
         ("<p><span>$</span><span>19</span><sup>99</sup></p>", 19.99, None, "$"),
         ("<div><div>19</div><div>,99</div><div>€</div></div>", 19.99, None, "EUR"),
         ("<p>35<sup>€99</sup></p>", 35.99, None, "EUR"),
