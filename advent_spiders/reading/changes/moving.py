@@ -14,7 +14,7 @@ from advent_spiders.reading.changes.records import NONE, Record, matched
 _LETTER = r"[^\W\p{Han}\p{Hiragana}\p{Katakana}]"
 # Only a clock's seconds move between two requests, so it is one piece with its date.
 _PIECE = regex.compile(
-    rf"{MOMENT}|\d++(?: ?\p{{L}}{{1,8}}+\.?,? ?\d++){{2,}}+(?= ?\p{{L}})"
+    rf"{MOMENT}|\d++(?: ?\p{{L}}{{1,8}}+\.?,? ?\d++){{2,5}}+(?= ?\p{{L}})"
     rf"|\d{{1,3}}(?:[ \xa0\u202f]\d{{3}})++\b|{_LETTER}++(?:[-.,:+/=]{_LETTER}++)*+|\S"
 )
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from itertools import islice
 
 from advent_spiders.reading.article.products import PRICE
@@ -19,6 +18,7 @@ from advent_spiders.reading.html.tree import (
     Element,
     Look,
     body_of,
+    empty,
     empty_all,
     is_within,
     looks,
@@ -37,8 +37,8 @@ _FILE = re.compile(
 _ADDRESS = re.compile("href|src|original")
 _LANDMARKS = frozenset({"nav", "footer", "navigation", "contentinfo", "menu", "menubar"})
 _WAYS_ON = re.compile(
-    r"\b(?:\w*nav|navbar|navigation|\w*menu|\w*crumbs?|footer|related\w*|recommend\w*|recirc\w*"
-    r"|trending|popular|most read|outbrain|taboola)\b"
+    r"\b(?:\w*nav|navbar|navigation|\w*menu|\w*crumbs?|footer|(related\w*|recommend\w*|recirc\w*"
+    r"|trending|popular|most read|outbrain|taboola))\b"
 )
 _ADVERT = re.compile(r"\b(?:ads?|adsbygoogle|advert\w*|sponsor\w*|promo)\b")
 _FADED = re.compile(r"opacity: ?0(?![.\d])")
@@ -64,7 +64,11 @@ def view_of(html: str, url: str, variant: Variant) -> str:
     remove_unseen(body, whole_page=True)
     if variant.kept_format == "article":
         empty_all(_adverts(body))
-        empty_all(_navigation(body))
+        for link in _navigation(body):
+            if _is_file(link):  # its address may be news, but not its place in a menu
+                link.text, link[:] = "file", []
+            else:
+                empty(link)
     for element in filter(text_of, folded):  # so that to hide it or to show it is still a change
         element.text = f"(folded) {element.text or ''}"
     for element in () if variant.include_links else body.iter("a", "img"):
@@ -121,6 +125,7 @@ def _names(element: Element) -> str:
 
 def _adverts(body: Element) -> list[Element]:
     found: dict[Element, int] = {}
+    own: set[Element] = set()
     for element in body.iterdescendants():
         # Among the paragraphs, a paid link is the author's own.
         is_paid = "sponsored" in element.get("rel", "") and not is_within(element, "p", "td")
@@ -128,26 +133,38 @@ def _adverts(body: Element) -> list[Element]:
             continue
         text, parent = text_of(element), element.getparent()
         in_sentence = element.tag not in BLOCKS and parent is not None and text_of(parent) != text
-        # A shop's own offer is called a promotion too.
-        is_offer = not is_paid and ("price" in names or ("promo" in names and PRICE.search(text)))
-        is_large = len(text) > _LONGEST_ADVERT or element.find(".//h1") is not None
-        if not (in_sentence or is_offer or is_large) and found.keys().isdisjoint(
-            element.iterancestors()
-        ):
+        if len(text) > _LONGEST_ADVERT or element.find(".//h1") is not None or in_sentence:
+            continue
+        if not is_paid and ("price" in names or ("promo" in names and _is_offer(element, text))):
+            own.add(element)
+        elif not any(box in found or box in own for box in element.iterancestors()):
             found[element] = len(text)
     # On a page of small ads they are the content.
     is_content = sum(map(bool, found.values())) > 2 and 3 * sum(found.values()) > len(text_of(body))
     return [] if is_content else list(found)
 
 
-def _navigation(box: Element) -> Iterator[Element]:
+def _is_offer(promotion: Element, text: str) -> bool:
+    """Sites call their own prices and titled cards promotions too."""
+    return bool(PRICE.search(text)) or next(promotion.iter(*HEADINGS), None) is not None
+
+
+def _navigation(body: Element) -> list[Element]:
     """Links that only lead elsewhere. Other words among them, such as opening hours, stay."""
-    for child in box:
-        is_landmark = not _LANDMARKS.isdisjoint((child.tag, child.get("role")))
-        if is_landmark or _WAYS_ON.search(_names(child)):
-            links = [link for link in child.iter("a") if not _is_file(link)]
-            share = sum(len(text_of(link)) for link in links) / (len(text_of(child)) or 1)
-            if is_landmark or (len(links) > 2 and share > 0.6):
-                yield from links
+    menus: list[Element] = []
+    lists: list[Element] = []
+    boxes = list(body)
+    for box in boxes:
+        is_landmark = not _LANDMARKS.isdisjoint((box.tag, box.get("role")))
+        if is_landmark or (named := _WAYS_ON.search(_names(box))):
+            links = list(box.iter("a"))
+            if is_landmark or (len(links) > 2 and _size(links) > 0.6 * len(text_of(box))):
+                (lists if not is_landmark and named and named[1] else menus).extend(links)
                 continue
-        yield from _navigation(child)
+        boxes += box
+    # A page that is mostly such lists is a listing.
+    return menus if 2 * _size(lists) > len(text_of(body)) - _size(menus) else menus + lists
+
+
+def _size(elements: list[Element]) -> int:
+    return sum(len(text_of(element)) for element in elements)

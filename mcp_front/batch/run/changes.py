@@ -112,6 +112,8 @@ class Watch:
                 text = await steady(run.host.process, old, page, again, self._lens, _SECONDS)
                 if text != page.compared:
                     changes = await self._diff(old, text)
+                    # The copy is no longer that response, so a 304 would not speak for it.
+                    more |= {"etag": "", "lastModified": ""}
                     # The user chose this part, and may be waiting for that very figure.
                     if self._lens.find or page.text_format not in ("article", "full"):
                         run.warn([f"What differs with each request was left out of {page.url}."])

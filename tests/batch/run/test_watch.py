@@ -77,6 +77,19 @@ def test_only_a_page_that_differs_is_asked_twice_and_a_failure_then_hides_nothin
     assert next(replies, None) is None
 
 
+@either
+def test_a_change_that_a_stale_cache_denied_is_told_by_the_next_run(web, told, subject):
+    prices = iter([49, 39, 49])
+
+    def reply(visit):
+        tag = f'"{(price := next(prices, 39))}"'
+        is_same = visit.headers.get("If-None-Match") == tag
+        return Reply(status=304) if is_same else Reply(page(f"{price} €"), headers={"ETag": tag})
+
+    web.route("site.example/", reply)
+    assert [len(told(subject)) for _ in range(4)] == [1, 0, 1, 0]
+
+
 def test_json_in_another_order_is_no_change(web, told):
     for data, diff in (
         ({"open": True, "berths": {"free": 12, "total": 42}}, "+ open: true"),

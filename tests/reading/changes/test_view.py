@@ -27,6 +27,7 @@ SEEN = """<title>Kettle{| (recalled)}</title>
 <footer><a href=/about>About</a> Call {555 0100|555 0199}</footer>
 <span class="price promo">{49|39}</span>
 <div class=promo>Now only {$49|$39}</div>
+<div class=promo><h2>Audits</h2><p class=promo-text>From {May|June}</p></div>
 <div class="plan popular"><a href=/pro>Pro</a> {$49|$39}</div>
 <ul class=menu><li>Soup {4|5}<li>Pie 6<li>Tea 2</ul>
 <ul><li class=job>Cook<li class=job>Clerk<li class=job>Pilot<li class=job hidden>{Mate|Diver}</ul>
@@ -66,7 +67,8 @@ def test_navigation_adverts_and_markup_are_no_change(template):
     assert shown(template) == ""
 
 
-def test_small_ads_are_the_content_of_their_page():
+def test_small_ads_and_teasers_are_the_content_of_their_own_page():
+    assert shown(f"<div class=trending>{LINKS}</div>", "<h1>News</h1>")
     ads = "<div class=ad>A bicycle, hardly used, for {50|40}</div>" * 5
     assert shown(ads, "<h1>For sale</h1>")
 
