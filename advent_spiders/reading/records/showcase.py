@@ -110,12 +110,20 @@ class Showcase:
             for box in self._boxes(tag.element):
                 path += (box.tag, _kind(box)) if len(path) < 4 else (box.tag,)
                 start, end = self._spans[box]
-                if end - start > 60 or len(text_of(box)) > _LARGEST_CARD:
+                if not 0 < end - start <= 60 or len(text_of(box)) > _LARGEST_CARD:
                     break
                 links = [link for link in box.iter("a") if self._target(link)]
                 named = {link.get("href") for link in links if len(text_of(link)) > 12}
                 pictured = {link.get("href") for link in links if link.find(".//img") is not None}
-                if named & pictured and end - start < 16:
+                # Alone, as on a listing's last page, it needs a title that leads to the thing.
+                first = self.texts[start][0]
+                is_led = any(link is first or link in first.iterancestors() for link in links)
+                is_titled = (
+                    is_led
+                    and first is not tag.element
+                    and (box.tag in ("li", "article", "tr") or is_within(first, *HEADINGS))
+                )
+                if (named & pictured or is_titled) and end - start < 16:
                     cards.add(box)
                 signs = [link.get("href", "") for link in links]
                 signs += (e.get("alt") or text_of(e) for e in box.iter("img", *HEADINGS))

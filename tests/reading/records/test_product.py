@@ -141,6 +141,8 @@ def test_a_listing_or_a_story_is_no_product():
     listing = read(page(unpriced, offer(lowPrice=3, highPrice=7)) + OTHERS.replace("/p/", "/q/"))
     assert not listing.text
     assert listing.listed[:3] == [f"https://shop.test/p/{n}" for n in (5, 6, 7)]
+    last = read(page("<ul><li><a href=/p/9>Pot</a> <span class=price>£9.00</span></ul>"))
+    assert (last.text, last.listed) == ("", ["https://shop.test/p/9"])
     assert product(f"<p>£49.00</p>{BUY}", {"@type": "NewsArticle"}) is None
     assert product("<p>The first kettles cost £49.00, which few people could pay.</p>") is None
 
