@@ -31,7 +31,7 @@ def test_every_problem_is_reported_at_once(web, batch):
         only_neww = true
         limit = 500
         schedule = "0 25 * * *"
-        output = "a.xlsx"
+        output = "a.pdf"
         [[job]]
         name = "A"
         urls_file = "urls.txt"
@@ -55,7 +55,7 @@ def test_every_problem_is_reported_at_once(web, batch):
         "Job 'a': The key 'only_neww' is unknown; did you mean only_new?",
         "Job 'a': limit is 500, but must be at most 50",
         "Job 'a': schedule is '0 25 * * *': bad hour",
-        "Job 'a': output is 'a.xlsx', but must end in",
+        "Job 'a': output is 'a.pdf', but must end in",
         "Job 'a': engines names 'bingg'",
         "Job 'a': freshness is 'yesterday'",
         "Job 'a': Item 2: The key 'limitt' is unknown; did you mean limit?",
