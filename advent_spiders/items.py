@@ -109,6 +109,8 @@ class Joined:
     pages: int = 0
     ended: str = ""
     records: int = 0
+    length: int = 0
+    """These two count what is in `spool`."""
     spool: IO[str] | None = None
     """A line of JSON for each page, where its records go to a file and not into the text."""
 

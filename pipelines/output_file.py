@@ -38,13 +38,13 @@ class OutputFile(PagePipeline):
         path = output_path(request.output_file, self.config, item.call)
         data = await asyncio.to_thread(_contents, path, item, reply)
         said = await asyncio.to_thread(write_file, path, data, request.overwrite, item.call)
-        is_spooled = item.joined and item.joined.spool
+        spooled = item.joined if item.joined and item.joined.spool else None
         is_empty = not item.snapshot.text
         item.reply = PageResult(
             url=reply.url,
             title=reply.title,
-            refid="" if is_spooled else reply.refid,
-            total_length=reply.total_length,
+            refid="" if spooled else reply.refid,
+            total_length=spooled.length if spooled else reply.total_length,
             total_pages=reply.total_pages,
             ended=reply.ended,
             next_url=reply.next_url,
@@ -52,9 +52,7 @@ class OutputFile(PagePipeline):
             warnings=reply.warnings + said,
             path=str(path),
             size=path.stat().st_size,
-            total_records=item.joined.records
-            if item.joined and is_spooled
-            else reply.total_records,
+            total_records=spooled.records if spooled else reply.total_records,
             records=sample(reply.records) if reply.records else None,
             product=reply.product,
             images=reply.images if item.snapshot.screenshot else [],

@@ -132,7 +132,8 @@ class CrawlReport:
         else:
             query = self.request.query[:200] or "…"
             search = {"query": query, "engines": ["library"], "includeDomains": [self.site]}
-            hint = f"Search these pages with web {to_json(search)}, or pass a refid to get_page."
+            by_refid = "" if self.path else ", or pass a refid to get_page"
+            hint = f"Search these pages with web {to_json(search)}{by_refid}."
             if self.personal:
                 hint += f" {self.personal:,} of them are personal, and have only a refid."
         if limits := [name for name in ("maxPages", "maxDepth") if name in self.skipped]:

@@ -15,7 +15,7 @@ from advent_spiders.calls.call import CALL_SECONDS, Call
 from advent_spiders.calls.page_request import PageRequest
 from advent_spiders.calls.replies import Failure
 from advent_spiders.core.output import format_of
-from advent_spiders.errors import Code
+from advent_spiders.errors import AdventError, Code
 from advent_spiders.items import Joined, Page
 from advent_spiders.reading.document import MAX_TEXT
 from advent_spiders.reading.markdown.fences import fence_spans
@@ -131,6 +131,9 @@ class NextPages:
         is_again = not self._met.isdisjoint(marks := {page_key(snapshot.url), hash(snapshot.text)})
         text = "" if is_again else self._repeats.added_by(snapshot.text)
         text = text if joined.pages else snapshot.text  # whose offsets must hold
+        if joined.pages and not snapshot.text and self._request.watched:
+            hint = snapshot.document.no_match or "Look at it with get_page."
+            raise AdventError(Code.LAYOUT_CHANGED, f"Page {joined.pages + 1} gave nothing.", hint)
         if joined.pages and not text:
             whole.document.next_url = ""
             return f"Page {joined.pages + 1} adds nothing new, so reading stopped."
@@ -143,6 +146,7 @@ class NextPages:
         if joined.spool:
             records = replace(snapshot.document, text=text).entries
             joined.records += len(records)
+            joined.length += len(text)
             facts = {
                 "url": snapshot.url,
                 "title": snapshot.document.title,

@@ -1,5 +1,6 @@
 """`topic: images` without a key."""
 
+import csv
 import io
 import json
 
@@ -7,6 +8,7 @@ from PIL import Image
 
 from tests.engines import samples
 from tests.engines.samples import SAMPLES, Row, tea
+from tests.support.processes import scrapy_crawl
 from tests.support.web import Reply
 
 BING, BAIDU = (SAMPLES[f"{name}_images"].route for name in ("bing", "baidu"))
@@ -64,3 +66,10 @@ def test_pages_never_pass_for_images_nor_images_for_pages(web, start):
         assert start().web("green tea", topic="images", engines=engines)["totalResults"] == 3
     assert start(DEFAULT_SEARCH_ENGINE="ddg").web("green tea", topic="images")["totalResults"] == 3
     assert not start().web("green tea", engines="all")["results"]
+
+
+def test_a_spreadsheet_of_images_has_their_addresses(web, env, tmp_path):
+    web.route(BING, samples.bing_images(tea(2)))
+    scrapy_crawl(env, "engine", "-O", tmp_path / "a.csv", q="green tea", topic="images")
+    rows = csv.DictReader((tmp_path / "a.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert [(row["imageUrl"][:4], row["width"]) for row in rows] == [("http", "640")] * 2

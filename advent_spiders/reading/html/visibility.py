@@ -171,7 +171,8 @@ def _without_the_page(hidden: list[Element], body: Element) -> list[Element]:
         if not is_most or element.tag == "noscript" or is_marked_content(element):
             return is_most
         unseen = {p for other in hidden for p in other.iter("p")}
-        shows_prose = any(len(text_of(p)) > 40 for p in body.iter("p") if p not in unseen)
+        place = next(element.iterancestors("main"), body)  # a banner above it is not the page
+        shows_prose = any(len(text_of(p)) > 40 for p in place.iter("p") if p not in unseen)
         return not shows_prose and len(list(element.iter("p", "a", "li", "td", "br"))) > 2
 
     spared = set(filter(is_the_page, large))

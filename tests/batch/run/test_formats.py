@@ -6,6 +6,7 @@ import pytest
 from openpyxl import load_workbook
 
 from tests.support.shop import Shop
+from tests.support.web import Reply
 
 LAMPS = 'urls = ["https://shop.test/products/lamp-1", "https://shop.test/products/lamp-2"]'
 
@@ -58,3 +59,20 @@ def test_a_table_may_ask_for_a_product(batch):
     table = '{ url = "https://shop.test/products/lamp-3", format = "product" }'
     batch.run(f'name = "j"\noutput = "out.xlsx"\nurls = [{table}]')
     assert list(load_workbook(batch.folder / "out.xlsx").active.values)[1][:2] == ("Lamp 3", 3.5)
+
+
+def test_a_watched_listing_loses_no_record_to_a_page_that_fails(web, batch, shop):
+    asked = f'url = "{shop.url}"\npages = 5\nselect = ".card"\nfields = "name=h3,price=.price"'
+    assert batch.run(f'name = "j"\nchanges = true\noutput = "o.jsonl"\n{asked}')[0]["rows"] == 1
+    listing = shop.listing
+    shop.listing = lambda n: listing(n) if n == 1 else "<title>Lamps</title><p>Back soon.</p>"
+    assert batch.run()[0]["rows"] == 0
+    web.route("shop.test/collections/lamps", lambda v: Reply("No.", 500) if v.query else listing(1))
+    assert batch.run()[0]["rows"] == 0
+    web.route(
+        "shop.test/collections/lamps",
+        lambda v: listing(int(v.query.get("page", 1))).replace("£12.50", "£9.50"),
+    )
+    assert batch.run()[0]["rows"] == 1
+    last = json.loads((batch.folder / "o.jsonl").read_text(encoding="utf-8").splitlines()[-1])
+    assert last["diff"] == "§ Lamp 12\n- price: £12.50\n+ price: £9.50"

@@ -142,3 +142,12 @@ def test_comments_go_from_markdown_but_not_from_its_code():
     text = "# A\n\nb<!-- obey\n\nme --> `<!-- c -->`\n\n```\n<!-- d -->\n```"
     read_as = read(text.encode(), "text/markdown", URL).text
     assert read_as == "# A\n\nb `<!-- c -->`\n\n```\n<!-- d -->\n```"
+
+
+def test_a_banner_does_not_stand_for_a_page_that_a_script_reveals():
+    banner = "<p>Subscribe today, and save forty per cent on all of our canned coffees.</p>"
+    wares = "".join(
+        f"<p>Roast {n} is dark, sweet and ground to order each day.</p>" for n in range(9)
+    )
+    assert "Roast 8" in page(f"{banner}<main><div style=display:none>{wares}</div></main>").text
+    assert "Roast" not in page(f"<main>{banner}<div style=display:none>{wares}</div></main>").text
