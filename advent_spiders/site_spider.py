@@ -154,8 +154,7 @@ class SiteSpider(PageReader):
 
     async def ask_third_party(self, name: str, request: Request) -> Any:
         """The JSON that a service other than the site has on a public page."""
-        last = self.trips[-1] if self.trips else None
-        if not await self.process.privacy.may_share(self.page.url, last):
+        if not await self.may_share(self.page.url):
             message = f"{name} was not asked: this address is personal, or was read with a login."
             raise AdventError(Code.BLOCKED, message)
         request.meta.update(plain=True, logins=False, ladder=("retry", "egress"))

@@ -7,6 +7,7 @@ import json
 import mimetypes
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -25,8 +26,6 @@ from advent_spiders.reading.formats.source import keeps_its_lines
 from advent_spiders.settings import FEED_EXPORTERS
 from pipelines.base import PagePipeline
 
-_TYPES = mimetypes.MimeTypes()  # Python's own table, the same on every machine
-_TYPES.add_type("image/webp", ".webp")
 _PROSE = ("", "md", "markdown", "txt", "text")
 
 
@@ -59,12 +58,20 @@ class OutputFile(PagePipeline):
         )
 
 
+@cache
+def _types() -> mimetypes.MimeTypes:
+    """Python's own table, the same on every machine. To make it reads the system's files."""
+    types = mimetypes.MimeTypes()
+    types.add_type("image/webp", ".webp")
+    return types
+
+
 def _contents(path: Path, item: Page, reply: PageResult) -> bytes | Writer:
     snapshot, name, text = item.snapshot, format_of(path), reply.content or reply.answer
-    named = _TYPES.guess_type(f"file.{name}")[0] or ""
+    named = _types().guess_type(f"file.{name}")[0] or ""
     if (kind := snapshot.document.content_type) and snapshot.document.image:
         if name and named != kind:
-            ending = _TYPES.guess_extension(kind) or "no ending"
+            ending = _types().guess_extension(kind) or "no ending"
             raise invalid(f"outputFile ends in .{name}, but this is {kind}.", f"Use {ending}.")
         return snapshot.source
     if snapshot.screenshot and name == "png":

@@ -121,7 +121,7 @@ def sample(records: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
         return f"{value[:150]}…" if isinstance(value, str) and len(value) > 150 else value
 
     few = [{name: short(value) for name, value in each.items()} for each in islice(records, 3)]
-    return few if json_size(few) < 3000 else few[: json_size(few[:1]) < 3000]
+    return next((some for some in (few, few[:1]) if json_size(some) < 3000), [])
 
 
 def write_file(path: Path, data: bytes | Writer, overwrite: bool, call: Call) -> list[str]:

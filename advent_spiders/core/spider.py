@@ -89,6 +89,10 @@ class AdventSpider(Spider):
             raise
         return response
 
+    async def may_share(self, url: str) -> bool:
+        """Whether a third party may have `url`, given how this spider's last request went."""
+        return await self.process.privacy.may_share(url, self.trips[-1] if self.trips else None)
+
     def follows(self, request: Request) -> bool:
         """Whether the driver sends a request that a callback yielded."""
         return True

@@ -14,7 +14,7 @@ def roles_of(entry: Entry, outcome: Outcome, scope: Scope) -> dict[str, Role]:
     if entry.depth and scope.place(entry.url).refusal:
         return {}
     roles: dict[str, Role] = {}
-    if not scope.include:
+    if page.listed and not scope.include:
         # A product whose card was not recognised lies in the same folder as the others.
         folders = set(map(_folder, page.listed))
         folders = {each for each in folders if each.count("/") > 2 and len(folders) < 3}

@@ -53,9 +53,7 @@ class RedditSpider(RedditClient, EngineSpider):
         failure = None
         for request in self._requests(query):
             if request.url.startswith(reddit.ARCHIVE):
-                if not await self.process.privacy.may_share(
-                    SITE, self.trips[-1] if self.trips else None
-                ):
+                if not await self.may_share(SITE):
                     break
                 self.call.warn("reddit: Arctic Shift, a third party, was asked in Reddit's place.")
             try:

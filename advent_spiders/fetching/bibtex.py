@@ -57,7 +57,7 @@ class BibtexReader(PageReader):
         return paper
 
     async def _refuse_personal(self, url: str) -> None:
-        if not await self.process.privacy.may_share(url, self.trips[-1] if self.trips else None):
+        if not await self.may_share(url):
             message = "This page is personal, so nobody else is told which paper it is."
             raise AdventError(Code.REFUSED, message, _FIND_IT)
 

@@ -21,7 +21,7 @@ _SPELT_OUT = {
     *("format", "select", "fields", "language"),
     *("include_links", "render", "expand", "archive", "watched"),
 }
-"""What stored keys name or leave out by hand. It never grows: see `Variant.further`."""
+"""What stored keys name or leave out by hand. Others come in by `Variant.further`."""
 _PAIR = re.compile(r"\s*([^=:\[\]]+(?:\[\])?)\s*(?:=|: )(.*)", re.DOTALL)
 # A comma parts fields only where a name follows: selectors have commas of their own.
 _NEXT_FIELD = re.compile(r"[,;，\n]\s*(?=[\w -]+(?:\[\])?=)(?![^\[]*\])")

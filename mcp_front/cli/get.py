@@ -82,10 +82,9 @@ def _show_page(page: PageResult) -> None:
         say(line, _DIFF_STYLES.get(line[:1], "dim"))
     if page.changed is not None:
         note(f"{'Changed' if page.changed else 'No change'} since {page.since}.")
-    for entry in (*(page.records or ()), *filter(None, [page.data, page.product])) * (
-        not page.path
-    ):
-        print_json(entry)
+    if not page.path:
+        for entry in (*(page.records or ()), *filter(None, [page.data, page.product])):
+            print_json(entry)
     for window in (*(page.matches or ()), *(page.snippets or ())):
         place = f"page {window.page}" if window.page else ""
         say(f"[{window.start_char}-{window.end_char}] {window.section} {place}".rstrip(), "cyan")

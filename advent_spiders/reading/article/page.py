@@ -29,8 +29,7 @@ from advent_spiders.urls import is_route
 
 
 def _base_url(root: Element, url: str) -> str:
-    base = root.find("head/base[@href]")
-    stated = absolute(url, base.get("href", "")) if base is not None else ""
+    stated = metadata.base_of(root, url)
     return stated if stated.startswith("http") else url
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from advent_spiders.reading.article.measure import Node, look
-from advent_spiders.reading.html.class_names import class_words, names_in
+from advent_spiders.reading.html.class_names import class_words, names_of
 from advent_spiders.reading.html.metadata import Facts
 from advent_spiders.reading.html.tree import HEADINGS, text_of
 
@@ -135,7 +135,7 @@ def essentials(nodes: list[Node]) -> Iterator[Node]:
     for node in nodes:
         if node.text > _LEAST_ESSENTIAL and node.link_share < 0.2:
             element = node.element
-            names = (*names_in(element.get("class", "")), *names_in(element.get("id", "")))
+            names = names_of(element)
             if element.get("itemprop") == "description" or any(map(_ESSENTIAL.search, names)):
                 yield node
 

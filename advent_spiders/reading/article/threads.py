@@ -180,7 +180,7 @@ def _trappings(post: Node, nodes: list[Node]) -> list[Element]:
 
 def _clauses(element: Element) -> list[str]:
     pieces = (piece for text in element.itertext() for piece in _CLAUSE_END.split(str(text)))
-    return [clause for piece in pieces if len(clause := "".join(piece.split())) > 10]
+    return [clause for piece in pieces if len(clause := squeezed(piece)) > 10]
 
 
 def _shorten_quotes(post: Element, said: set[str]) -> None:

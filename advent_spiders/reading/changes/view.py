@@ -6,9 +6,10 @@ import re
 from itertools import islice
 
 from advent_spiders.reading.article.products import PRICE
-from advent_spiders.reading.html.class_names import names_in
+from advent_spiders.reading.html.class_names import names_of
 from advent_spiders.reading.html.embeds import assemble
 from advent_spiders.reading.html.formulas import mark_formulas
+from advent_spiders.reading.html.metadata import base_of
 from advent_spiders.reading.html.parsing import parse
 from advent_spiders.reading.html.to_markdown import Writer
 from advent_spiders.reading.html.tree import (
@@ -22,10 +23,11 @@ from advent_spiders.reading.html.tree import (
     empty_all,
     is_within,
     looks,
+    outermost,
     text_of,
 )
 from advent_spiders.reading.html.visibility import remove_unseen
-from advent_spiders.reading.markdown.links import absolute, affordable_base
+from advent_spiders.reading.markdown.links import affordable_base
 from advent_spiders.reading.records.css import Css
 from advent_spiders.reading.variant import Variant
 
@@ -49,7 +51,7 @@ _LONGEST_ADVERT, _LONGEST_LIST, _PANEL = 500, 200, 200
 def view_of(html: str, url: str, variant: Variant) -> str:
     """Markdown; "" for a selected part that has no more to show than its text."""
     root = parse(html)
-    body, base = body_of(root), root.find("head/base[@href]")
+    body, base = body_of(root), affordable_base(base_of(root, url), html)
     assemble(body, html)
     parts = Css(variant.select).elements(root) if variant.select else [body]
     if variant.select and all(part.find(".//button") is None for part in parts):
@@ -75,11 +77,7 @@ def view_of(html: str, url: str, variant: Variant) -> str:
         if not _is_file(element):
             for name in filter(_ADDRESS.search, map(str, element.keys())):
                 del element.attrib[name]
-    stated = absolute(url, base.get("href", "")) if base is not None else ""
-    chosen = set(parts)
-    text = Writer(affordable_base(stated or url, html), include_links=True).write(
-        part for part in parts if chosen.isdisjoint(part.iterancestors())
-    )
+    text = Writer(base, include_links=True).write(outermost(parts))
     title = "" if variant.select else " ".join(root.findtext("head/title", "").split())
     return f"Title: {title}\n\n{text}" if title else text
 
@@ -120,7 +118,7 @@ def _is_file(link: Element) -> bool:
 
 
 def _names(element: Element) -> str:
-    return ",".join(names_in(element.get("class", "")) + names_in(element.get("id", "")))
+    return ",".join(names_of(element))
 
 
 def _adverts(body: Element) -> list[Element]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
@@ -80,7 +81,7 @@ class _Spec:
         parts, required = [value], []
         whole: Json = {}
         fields: Json = {}
-        for part in (self.resolved(each) for each, _ in zip(parts, range(50), strict=False)):
+        for part in map(self.resolved, islice(parts, 50)):
             parts += _list(part.get("allOf"))
             whole, fields = part | whole, fields | _object(part.get("properties"))
             required += _list(part.get("required"))

@@ -36,6 +36,10 @@ def names_in(value: str) -> tuple[str, ...]:
     return tuple(filter(None, map(_spelt_out, value[:500].split())))
 
 
+def names_of(element: Element) -> tuple[str, ...]:
+    return names_in(element.get("class", "")) + names_in(element.get("id", ""))
+
+
 def class_words(element: Element) -> str:
     return ",".join(names_in(element.get("class", "")))
 

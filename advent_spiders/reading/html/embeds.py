@@ -143,10 +143,9 @@ def tracks(body: Element, base_url: str) -> list[list[str]]:
     ]
     own = [track for track in spoken if track.getparent() is spoken[0].getparent()]
     own.sort(key=lambda track: track.get("default") is None)
-    found = ([t.get("srclang", "")[:35], absolute(base_url, t.get("src", ""))] for t in own[:100])
-    return [
-        each for each, t in zip(found, own, strict=False) if t.get("src") and each[1][:4] == "http"
-    ]
+    sourced = (track for track in own[:100] if track.get("src"))
+    found = ([t.get("srclang", "")[:35], absolute(base_url, t.get("src", ""))] for t in sourced)
+    return [each for each in found if each[1].startswith("http")]
 
 
 def _name_icon(cell: Element) -> None:

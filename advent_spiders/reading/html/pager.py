@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 from urllib.parse import unquote, urldefrag
 
@@ -55,10 +55,6 @@ class _Address(NamedTuple):
         path = re.sub(r"^\w+://[^/]*|(?:/index)?(?:\.\w{3,5})?$", "", path).rstrip("/")
         pairs = frozenset(pair for pair in query.split("&") if pair.partition("=")[2])
         return cls((path, pairs), count, bool(found and found["skips"]))
-
-    @property
-    def place(self) -> int:
-        return int(not self.skips) if self.number is None else self.number
 
     def lists_the_same(self, other: _Address) -> bool:
         """A later page may spell out its order and size, which the first leaves unsaid."""
@@ -112,15 +108,15 @@ class _Pager:
         return "" if _Address.of(url) == self._here or _DISABLED.search(_marks(link)) else url
 
     def _place(self, there: _Address) -> int:
-        return self._here._replace(skips=there.skips).place
+        """This page's number as `there` counts: the first is page one, or offset nought."""
+        return int(not there.skips) if self._here.number is None else self._here.number
 
     def is_kin(self, target: str) -> bool:
         return self._here.lists_the_same(_Address.of(target)) or _is_one_on(self._url, target)
 
     def by_numbers(self, links: list[Element]) -> Iterator[str]:
         """In a row of page numbers, the one after that which leads nowhere."""
-        for box in dict.fromkeys(filter(lambda e: e is not None, map(_row_of, links))):
-            assert box is not None
+        for box in dict.fromkeys(row for row in map(_row_of, links) if row is not None):
             row = list(self._numbers(box))
             counted = {number for number, target in row if target}
             for (number, here), (following, target) in pairwise(row):
@@ -191,7 +187,7 @@ class _Pager:
 def _row_of(link: Element) -> Element | None:
     """The box that holds a numbered link and those around it."""
     row = None
-    for _, box in zip(range(4), link.iterancestors(), strict=False):
+    for box in islice(link.iterancestors(), 4):
         if box.tag == "tr" and len(box) == 7 and box.getnext() is not None:
             return None  # a week
         if len(box) > 200 or len(text := text_of(box)) > _LARGEST_PAGER:

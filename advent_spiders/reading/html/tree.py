@@ -93,6 +93,11 @@ def is_within(element: Element, *tags: str) -> bool:
     return next(element.iterancestors(*tags), None) is not None
 
 
+def outermost(elements: list[Element]) -> list[Element]:
+    chosen = set(elements)
+    return [e for e in elements if chosen.isdisjoint(e.iterancestors())]
+
+
 def raw_text(element: Element) -> str:
     return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
 

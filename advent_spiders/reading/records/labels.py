@@ -48,17 +48,14 @@ def _buys(control: Element) -> bool:
     form = next(control.iterancestors("form"), control) if kind == "submit" else control
     label = text_of(control)[:40] if control.tag == "button" else ""
     # Its name, its script and where it posts are English, whatever its label is.
-    said = (
+    names = [
         label,
         form.get("action", ""),
         marks(control, 0),
-        *(each[:100] for each in control.values()),
-    )
-    names = (
-        *said[: 3 if control.tag == "a" else None],
+        *(each[:100] for each in control.values() if control.tag != "a"),
         *control.keys(),
         control.get("onclick", ""),
-    )
+    ]
     return bool(_BUYS.search(re.sub(r"[/_.-]", " ", ",".join(names)).lower()))
 
 

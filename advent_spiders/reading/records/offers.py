@@ -33,13 +33,14 @@ class Declared:
     is_range: bool = False  # as a category or a comparison of shops declares
 
 
-def words(text: str) -> set[str]:
+def _words(text: str) -> set[str]:
     return set(re.findall(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+", text.casefold()))
 
 
 def likeness(name: str, title: str) -> float:
     """The share of the name's words that the title has."""
-    return len(words(name) & words(title)) / (len(words(name)) or 1)
+    words = _words(name)
+    return len(words & _words(title)) / (len(words) or 1)
 
 
 def _things(value: Any) -> list[Thing]:

@@ -57,7 +57,7 @@ _CODES = {
     "тг": "KZT",
     "元": "元",
 }
-_LONGEST_TAG = 60
+_LONGEST_TEXT = 600
 
 
 def amount(text: str) -> float | None:
@@ -164,7 +164,7 @@ def tags(body: Element) -> Iterator[Tag]:
             text += piece.lstrip() if text.endswith(" ") else piece
             owners.append((len(text), element))
         used, text = 0, re.sub(r"(?<![.,]\d)(\d)€(\d\d)\b(?![.,]\d| ?€)", r"\1,\2€", text)
-        for found in _PRICE.finditer(text) if len(text) < 10 * _LONGEST_TAG else ():
+        for found in _PRICE.finditer(text) if len(text) < _LONGEST_TEXT else ():
             before = currency_of(found["before"] or "") if found.start() >= used else ""
             currency = before or currency_of(found["after"] or "")
             start = found.start() if before else found.start("figure")

@@ -22,7 +22,8 @@ def _price(page: Showcase, declared: Declared, warnings: list[str]) -> dict[str,
     scores = {tag: page.score(tag, declared.prices) for tag in page.tags[:_MOST_WEIGHED]}
     former = list(filter(page.is_former, scores))
     best = max((t for t in scores if t not in former), key=scores.__getitem__, default=None)
-    stated = [p for p in declared.prices if p not in {tag.amount for tag in former}]
+    struck = {tag.amount for tag in former}
+    stated = [price for price in declared.prices if price not in struck]
     if best and best.amount not in declared.prices:
         is_taxed = any(1.04 < best.amount / price < 1.28 for price in stated)  # and `stated` is net
         best = best if scores[best] > (1.5 if is_taxed else 3.5 if stated else 0) else None

@@ -19,6 +19,7 @@ from advent_spiders.reading.document import Document, check_length
 from advent_spiders.reading.html.embeds import assemble
 from advent_spiders.reading.html.formulas import mark_formulas
 from advent_spiders.reading.html.load_more import note_more
+from advent_spiders.reading.html.metadata import base_of
 from advent_spiders.reading.html.parsing import parse, without_looks
 from advent_spiders.reading.html.to_markdown import Writer
 from advent_spiders.reading.html.tree import (
@@ -27,12 +28,12 @@ from advent_spiders.reading.html.tree import (
     body_of,
     flatten_deep,
     is_within,
+    outermost,
     raw_text,
 )
 from advent_spiders.reading.html.visibility import Survey, remove_unseen, whole_page_unseen
-from advent_spiders.reading.markdown.links import absolute, affordable_base, as_sent, link_list
+from advent_spiders.reading.markdown.links import affordable_base, as_sent, link_list
 from advent_spiders.reading.records.css import OWN_TEXT, Css
-from advent_spiders.reading.records.product import read_product
 from advent_spiders.reading.records.repeats import repeated_blocks
 from advent_spiders.reading.records.structured_data import structured_data
 from advent_spiders.reading.records.values import value_of
@@ -49,6 +50,8 @@ def read_part(
     select, fields, format = variant.select, variant.named_selectors, variant.text_format
     document, root, base_url, html = _opened(body, content_type, url, collect_links)
     if format == "product":
+        from advent_spiders.reading.records.product import read_product  # slow to load
+
         found, document.listed = read_product(root, base_url, url, document.warnings)
         document.text = _lines([found] if found else [])
         document.shell &= "price" not in found
@@ -67,7 +70,7 @@ def read_part(
     if fields:
         document.text = _lines(_records(elements, fields, base_url, unseen, document.warnings))
     elif format == "data":
-        stated = list(structured_data(_outermost(elements), base_url, document.warnings))
+        stated = list(structured_data(outermost(elements), base_url, document.warnings))
         document.text = _lines(stated)
         # A shell's OpenGraph is often the whole site's, so only more than that spares a browser.
         document.shell &= all("openGraph" in each for each in stated)
@@ -76,7 +79,7 @@ def read_part(
         values = (value_of(e, w, base_url, unseen) for e, w in css.wanted(root) if e in chosen)
         _join(document, values, "\n")
     else:
-        parts = (_part(e, format, base_url, variant.include_links) for e in _outermost(elements))
+        parts = (_part(e, format, base_url, variant.include_links) for e in outermost(elements))
         _join(document, parts, "\n" if format == "links" else "\n\n")
     if not elements:
         document.no_match = _no_match(root)
@@ -84,7 +87,7 @@ def read_part(
     elif all(element.tag in ("script", "meta") for element in elements):
         document.shell = False
     elif select and not collect_links:
-        note_more(document, html, _outermost(elements))
+        note_more(document, html, outermost(elements))
     return document
 
 
@@ -99,9 +102,7 @@ def _opened(
             document, root = read_page(text, url, "html", False, collect_links), parse(text)
             document.links = [(as_sent(to, encoding), label) for to, label in document.links]
             assemble(body_of(root), text)
-            base = root.find("head/base[@href]")
-            stated = absolute(url, base.get("href", "")) if base is not None else ""
-            return document, root, affordable_base(stated or url, text), text
+            return document, root, affordable_base(base_of(root, url), text), text
         if kind.endswith("xml") and (tree := _xml(text)) is not None:
             return Document("", kind), tree, url, ""
     raise AdventError(
@@ -153,11 +154,6 @@ def _matches(css: Css, select: str, root: Element) -> list[Element]:
     found = css.elements(root)
     shown = [e for e in found if not is_within(e, "template", "noscript")]
     return shown or (found if "template" in select or "noscript" in select else [])
-
-
-def _outermost(elements: list[Element]) -> list[Element]:
-    chosen = set(elements)
-    return [e for e in elements if chosen.isdisjoint(e.iterancestors())]
 
 
 def _lines(entries: Iterable[dict[str, Any]]) -> str:
