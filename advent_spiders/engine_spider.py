@@ -62,6 +62,8 @@ class EngineSpider(AdventSpider):
     chinese: ClassVar[bool] = False
     domain: ClassVar[str] = ""
     """New cookies for this domain end the engine's rest."""
+    home: ClassVar[str] = ""
+    """A page that is visited for its cookies before a search."""
     pace: ClassVar[Pace | None] = None
     max_pages: ClassVar[int] = 6
     seconds: ClassVar[float | None] = None
@@ -94,13 +96,18 @@ class EngineSpider(AdventSpider):
         """False where a callback is run alone, as by `scrapy parse`: no search has a next page."""
         self.hint = ""
         """For the reply, about its hits as a whole."""
-        self._pages = 1
+        self.pages = 1
+        """The number of the page that is being read."""
         self._distinct_before = 0
 
     # What an engine writes
 
     def search(self, query: Query) -> Any:
         """The first request. Like any callback, it may also yield, or be `async`."""
+        return self._from_home(query) if self.home else self.page(query, 1)
+
+    def page(self, query: Query, number: int) -> Request:
+        """In place of `search`: the request for any page, counted from 1."""
         raise NotImplementedError
 
     def judge(self, response: Response) -> Verdict | None:
@@ -192,10 +199,8 @@ class EngineSpider(AdventSpider):
                 seconds = min(self.config.connect_timeout + 2, self.call.remaining / 2)
                 try:
                     async with asyncio.timeout(seconds):
-                        found, lasts = (
-                            read(await self.fetch(Request(url, meta=meta))),
-                            _WARM_SECONDS,
-                        )
+                        home = await self.fetch(Request(url, meta=meta))
+                    found, lasts = read(home), _WARM_SECONDS
                 except (AdventError, TimeoutError) as error:
                     if isinstance(error, Unreachable):
                         visit.update(found="", until=time.monotonic() + _WARM_UP_RETRY)
@@ -240,6 +245,10 @@ class EngineSpider(AdventSpider):
             "render": render[self.query.search_mode],
         }
 
+    async def _from_home(self, query: Query) -> Request:
+        await self.warm_up(self.home)
+        return self.page(query, 1)
+
     async def download(self, request: Request) -> Response:
         if self.config.engine_pacing and (allowance := self.allowance()):
             most, hint = allowance
@@ -260,14 +269,14 @@ class EngineSpider(AdventSpider):
         stalled = len(distinct) == self._distinct_before
         if stalled or not self.wants_more():
             return False
-        self._pages += 1
+        self.pages += 1
         self._distinct_before = len(distinct)
         return True
 
     def wants_more(self) -> bool:
         distinct = {page_key(hit.url): hit for hit in self.hits}
         enough = sum(map(self.wanted, distinct.values())) >= self.query.limit
-        return not enough and self._pages < self.max_pages
+        return not enough and self.pages < self.max_pages
 
     def wanted(self, hit: Hit) -> bool:
         """Whether it may pass the query's filters."""
@@ -283,7 +292,7 @@ class EngineSpider(AdventSpider):
             self.call.warn(
                 f"{self.name} is not known to obey {' or '.join(unknown)}, so its results may not."
             )
-        if query.topic == "news" and not self.applies_topic():
+        if query.news and not self.applies_topic():
             self.call.warn(f"{self.name} has no news search, so its results may not be news.")
         failure = None
         try:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from urllib.parse import quote, unquote, urlsplit
 
 from advent_spiders.errors import invalid
@@ -58,6 +58,11 @@ class Window:
         # A source east of UTC dates today's items tomorrow.
         end = self.end + timedelta(1) if self.period else self.end
         return self.start.isoformat()[: len(day)] <= day <= end.isoformat()[: len(day)]
+
+    def epochs(self, zone: tzinfo = UTC) -> tuple[int, int]:
+        """Its first and last second."""
+        start, end = (datetime.combine(day, time(), zone) for day in (self.start, self.end))
+        return max(int(start.timestamp()), 0), int(end.timestamp()) + 86_399
 
     def __str__(self) -> str:
         return f"{self.start}..{self.end}"

@@ -8,12 +8,14 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from advent_spiders.arguments import params_of, read_values, taken_from
 from advent_spiders.calls.search_request import SearchArguments
 from advent_spiders.errors import invalid
 from advent_spiders.filters import Citations, Site, Window
+
+T = TypeVar("T")
 
 _SCRIPTS = {
     "ja": "[\u3040-\u30ff]",
@@ -26,6 +28,12 @@ _SCRIPTS = {
     "hi": "[\u0900-\u097f]",
     "th": "[\u0e00-\u0e7f]",
 }
+# Languages whose usual country has another code than their own.
+_COUNTRIES = {
+    "ar": "SA", "cs": "CZ", "da": "DK", "el": "GR", "en": "US", "et": "EE", "he": "IL", "hi": "IN",
+    "ja": "JP", "ko": "KR", "nb": "NO", "pt": "BR", "sl": "SI", "sv": "SE", "uk": "UA", "vi": "VN",
+    "zh": "CN",
+}  # fmt: skip
 _SITE = r"(-?)(?i:site):((?:https?://)?(?:\*?\.)?[\w-]+(?:\.[\w-]+)*(?:/[\w.*/:%~-]*)?)"
 _SITES = rf"{_SITE}(?: (?:(?:OR|AND|\|) )?{_SITE})*"
 # The words and brackets that join `site:` operators go with them.
@@ -98,6 +106,37 @@ class Query(SearchArguments):
         return self.primary_language == "zh"
 
     @property
+    def only_language(self) -> str | None:
+        """The language to filter by. One that was only detected must not hide other results."""
+        return self.primary_language if self.asked_language else None
+
+    @property
+    def country(self) -> str:
+        """The country in the language tag, or else the usual one for its language."""
+        language, *rest = self.language.upper().split("-")
+        named = next((part for part in rest if len(part) == 2), "TW" if "HANT" in rest else "")
+        return named or _COUNTRIES.get(language.lower(), language)
+
+    @property
+    def traditional(self) -> bool:
+        """Whether Chinese is wanted in traditional characters."""
+        return self.chinese and self.country in {"TW", "HK", "MO"}
+
+    @property
+    def news(self) -> bool:
+        return self.topic == "news"
+
+    @property
+    def date_range(self) -> Window | None:
+        """The window, if it was given as two dates."""
+        return self.window if self.window and not self.window.period else None
+
+    def period(self, day: T, week: T, month: T, year: T) -> T | None:
+        """An engine's name for the shortest period that holds the window, if any does."""
+        names = {"day": day, "week": week, "month": month, "year": year}
+        return names.get(self.window.covering_period) if self.window else None
+
+    @property
     def words(self) -> str:
         """The text without `site:` operators, for engines that would search for them."""
         return self._without_sites or self.text
@@ -131,6 +170,24 @@ class Query(SearchArguments):
         parts.append(f"({wanted})" if len(self.include) > 1 else wanted)
         parts += (f"-site:{site}" for site in self.exclude)
         return " ".join(filter(None, parts))
+
+    @property
+    def with_one_site(self) -> str:
+        """The words, for an engine that knows `site:` but neither `OR` nor `-site:`."""
+        if len(hosts := self.included_hosts or []) != 1:
+            return self.words
+        words = [word for word in self.words.split() if not word.lower().startswith("site:")]
+        return " ".join([*words, f"site:{hosts[0]}"])
+
+    @property
+    def included_hosts(self) -> list[str] | None:
+        return list(dict.fromkeys(site.host for site in self.include)) or None
+
+    @property
+    def excluded_hosts(self) -> list[str] | None:
+        """Those excluded whole; none beside `included_hosts`, as several APIs refuse both."""
+        hosts = [site.host for site in self.exclude if not site.path and "*" not in site.host]
+        return None if self.include else hosts or None
 
     def rejects(self, url: str) -> str:
         """The name of the domain filter that drops `url`, or "" if it passes."""

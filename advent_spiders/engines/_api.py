@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from scrapy import Request
 from scrapy.http import Response
@@ -13,7 +13,9 @@ from advent_spiders.engine_spider import EngineSpider
 from advent_spiders.errors import AdventError
 from advent_spiders.items import Hit
 from advent_spiders.query import Query
+from advent_spiders.services.dates import day_of
 from advent_spiders.services.refusals import Account, decoded
+from advent_spiders.services.text import brief, line
 from advent_spiders.urls import is_web_url
 from advent_spiders.verdict import Verdict
 
@@ -32,24 +34,41 @@ def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value] if value else []
 
 
+def google_tbs(query: Query) -> str | None:
+    """The window as Google's `tbs` parameter, which its resellers pass on."""
+    if window := query.date_range:
+        return f"cdr:1,cd_min:{window.start:%m/%d/%Y},cd_max:{window.end:%m/%d/%Y}"
+    return query.period("qdr:d", "qdr:w", "qdr:m", "qdr:y")
+
+
+class Fields(NamedTuple):
+    """What a service calls the parts of a result, where each is plain text."""
+
+    url: str = "url"
+    title: str = "title"
+    text: str = "content"
+    date: str = ""
+
+
 class ApiEngine(EngineSpider):
-    """Write `page`, `rows` and `hit`, and `more` if the service has later pages."""
+    """Write `page`, and `more` if the service has later pages; say where its answer has what."""
 
     account: ClassVar[Account] = Account()
     as_browser: ClassVar[bool] = False
     """The API is the site's own, and expects its web page to be the caller."""
-
-    def page(self, query: Query, number: int) -> Request:
-        """The request for a page, counted from 1."""
-        raise NotImplementedError
+    rows_at: ClassVar[tuple[str, ...]] = ("results",)
+    fields: ClassVar[Fields] = Fields()
+    errors_at: ClassVar[tuple[str, ...]] = ("error",)
+    """Fields that are set only in a failure, which may come with status 200."""
 
     def rows(self, data: Json) -> list[Any]:
-        """The results in an answer; see `list_at`."""
-        raise NotImplementedError
+        """The results in an answer."""
+        return self.list_at(data, *self.rows_at)
 
     def hit(self, row: Json) -> Hit | None:
         """None leaves out a row that is not a result."""
-        raise NotImplementedError
+        url, title, text, date = map(row.get, self.fields)
+        return Hit(line(url), line(title), brief(text), day_of(date))
 
     def more(self, data: Json, number: int) -> bool:
         """Whether another page follows page `number`."""
@@ -57,7 +76,7 @@ class ApiEngine(EngineSpider):
 
     def failed(self, data: Json) -> bool:
         """Whether an answer that came with status 200 reports a failure."""
-        return bool(data.get("error"))
+        return any(map(data.get, self.errors_at))
 
     def refusal(self, response: Response) -> AdventError:
         """The failure that `response` reports."""
@@ -87,9 +106,6 @@ class ApiEngine(EngineSpider):
         own = {"plain": not self.as_browser, "keyed": bool(self.key), "render": "never"}
         return super().policy() | own
 
-    def search(self, query: Query) -> Any:
-        return self.page(query, 1)
-
     def judge(self, response: Response) -> Verdict | None:
         # A service that the user has set up refuses in its own words, which `refusal` reads.
         is_page = response.body[:200].lstrip().startswith(b"<")
@@ -115,13 +131,11 @@ class ApiEngine(EngineSpider):
             raise self.unreadable("results that have no addresses")
         return usable
 
-    def parse(self, response: Response, number: int = 1, **_: Any) -> Iterator[Hit | Request]:
+    def parse(self, response: Response, **_: Any) -> Iterator[Hit | Request]:
         data = self.data(response)
         yield from self.read(data)
-        if self.searching and self.more(data, number):
-            request = self.page(self.query, number + 1)
-            request.cb_kwargs["number"] = number + 1
-            yield self.next_page(request)
+        if self.searching and self.more(data, self.pages):
+            yield self.next_page(self.page(self.query, self.pages + 1))
 
 
 class KeylessApi(ApiEngine):

@@ -7,7 +7,6 @@ from typing import Any
 from scrapy import Request
 
 from advent_spiders.engines._api import ApiEngine, Json, dig
-from advent_spiders.engines._filters import date_range, period, traditional
 from advent_spiders.errors import Code
 from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
@@ -27,8 +26,8 @@ _LANGUAGES = {
 
 
 def time_filter(query: Query) -> str | None:
-    window = date_range(query)
-    return f"{window.start}to{window.end}" if window else period(query, "pd", "pw", "pm", "py")
+    window = query.date_range
+    return f"{window.start}to{window.end}" if window else query.period("pd", "pw", "pm", "py")
 
 
 class BraveApi(ApiEngine):
@@ -50,12 +49,8 @@ class BraveApi(ApiEngine):
         super().__init__()
 
     @property
-    def _news(self) -> bool:
-        return self.query.topic == "news"
-
-    @property
     def _size(self) -> int:
-        return min(self.query.limit, 50 if self._news else 20)
+        return min(self.query.limit, 50 if self.query.news else 20)
 
     def page(self, query: Query, number: int) -> Request:
         longest = len(" ".join(query.with_sites.split()[:_MOST_WORDS]))
@@ -65,20 +60,18 @@ class BraveApi(ApiEngine):
             "count": self._size,
             "offset": number - 1 or None,
             "freshness": time_filter(query),
-            "search_lang": "zh-hant" if traditional(query) else language,
+            "search_lang": "zh-hant" if query.traditional else language,
         }
         return get(
-            f"https://api.search.brave.com/res/v1/{'news' if self._news else 'web'}/search",
+            f"https://api.search.brave.com/res/v1/{'news' if query.news else 'web'}/search",
             params,
             headers={"Accept": "application/json", "X-Subscription-Token": self.key},
         )
 
     def rows(self, data: Json) -> list[Any]:
-        if data.get("type") == "search" and "web" not in data:
-            return []
-        return (
-            self.list_at(data, "web", "results") if "web" in data else self.list_at(data, "results")
-        )
+        if "web" in data:
+            return self.list_at(data, "web", "results")
+        return [] if data.get("type") == "search" else super().rows(data)
 
     def hit(self, row: Json) -> Hit:
         day = day_of(row.get("page_age")) or day_of(row.get("age"))

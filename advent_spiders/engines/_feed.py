@@ -20,7 +20,7 @@ _XML = etree.XMLParser(resolve_entities=False, recover=True)
 
 
 class NewsFeed(EngineSpider):
-    """Write `search`, and `finish` for what the feed has of its own."""
+    """Write the request, `parse`, and `finish` for what the feed has of its own."""
 
     kinds = ("news",)
     covers = "news"

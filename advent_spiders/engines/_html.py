@@ -66,12 +66,13 @@ def hidden_fields(form: Element) -> dict[str, str]:
 
 
 class HtmlEngine(EngineSpider):
-    """Write `search`, `hit`, `following` and `wall`, and say where the rows are."""
+    """Write `page`, `hit` and `wall`, and say where the rows are."""
 
     rows: ClassVar[Path]
     """One element for each result, adverts left out."""
     nothing_found: ClassVar[Path]
     """The no-results notice."""
+    next_link: ClassVar[Path]
 
     scraped = True
 
@@ -86,7 +87,7 @@ class HtmlEngine(EngineSpider):
 
     def following(self, page: Element, response: Response) -> Request | None:
         """The request for the next page, if there is one."""
-        raise NotImplementedError
+        return self.page(self.query, self.pages + 1) if self.next_link.all(page) else None
 
     def wall(self, page: Element, response: Response) -> Verdict | None:
         """The engine's own block page. Asked only of a page without results."""

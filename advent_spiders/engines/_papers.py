@@ -14,10 +14,6 @@ from advent_spiders.services.openalex import ungated
 from advent_spiders.services.text import brief, line, plain
 from advent_spiders.urls import is_web_url
 
-_ARXIV = re.compile(
-    r"(?:arxiv\.org/(?:abs|pdf)/|10\.48550/arxiv\.)(\d{4}\.\d{4,5}|[a-z.-]+/\d{7})", re.IGNORECASE
-)
-
 
 class Catalogue(ApiEngine):
     """An index of papers that also answers `cites:` and `references:`."""
@@ -54,8 +50,9 @@ def paper(
     """A hit from fields as a catalogue gives them. `date` is an ISO day, month or year."""
     bare_doi = match[0] if (match := re.search(r"10\.\d+/\S+", line(doi))) else ""
     address = line(url) or (bare_doi and f"https://doi.org/{quote(bare_doi, safe='/():;')}")
-    arxiv = _ARXIV.search(f"{address} {bare_doi}")
-    free = ungated(line(open_url)) or (f"https://arxiv.org/pdf/{arxiv[1]}" if arxiv else "")
+    named = filter(None, map(Paper.parse, (address, bare_doi)))
+    arxiv = next((each.arxiv_id for each in named if each.arxiv_id), "")
+    free = ungated(line(open_url)) or (arxiv and f"https://arxiv.org/pdf/{arxiv}")
     dated = re.match(r"([12]\d{3})(?:-\d\d){0,2}", str(date))
     return Hit(
         address,
@@ -66,7 +63,7 @@ def paper(
         venue=plain(venue),
         year=int(dated[1]) if dated else None,
         doi=bare_doi,
-        arxiv_id=arxiv[1] if arxiv else "",
+        arxiv_id=arxiv,
         citations=int(str(citations)) if str(citations).isdecimal() else None,
         open_url=free if is_web_url(free) else "",
     )

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from itertools import count
 from typing import Any, ClassVar
 from urllib.parse import urljoin, urlsplit
 
 from scrapy import Request
 from scrapy.http import Response
 
-from advent_spiders.engines._filters import period
 from advent_spiders.engines._html import Element, HtmlEngine, Path, text_of
 from advent_spiders.engines._links import is_link, open_link
 from advent_spiders.items import Hit, Support
@@ -22,7 +20,6 @@ from advent_spiders.verdict import Kind, Verdict
 
 TITLE = Path(".//h3//a[@href]")
 _LINK = Path(".//h3//a/@href")
-_NEXT = Path("//a[@id='sogou_next']")
 _CAPTCHA_PAGE = Path(
     "//*[@id='seccodeForm' or @id='seccodeInput'] | //link[contains(@href, 'anti.min.css')]"
 )
@@ -63,22 +60,15 @@ class SogouSite(HtmlEngine):
     probe = "人工智能"
 
     nothing_found = Path("//*[@id='noresult_part1_container'] | //*[.noresult_part1_container]")
+    next_link = Path("//a[@id='sogou_next']")
 
     def params(self, query: Query) -> dict[str, Any]:
         raise NotImplementedError
 
-    async def search(self, query: Query) -> Request:
-        await self.warm_up(urljoin(self.address, "/"))
-        self._numbers = count(1)
-        return self._page()
-
-    def _page(self) -> Request:
-        params = self.params(self.query) | {"page": next(self._numbers), "ie": "utf8"}
-        headers = {"Referer": urljoin(self.address, "/"), "Accept-Language": "zh-CN,zh;q=0.9"}
+    def page(self, query: Query, number: int) -> Request:
+        params = self.params(query) | {"page": number, "ie": "utf8"}
+        headers = {"Referer": self.home, "Accept-Language": "zh-CN,zh;q=0.9"}
         return get(self.address, params, headers=headers)
-
-    def following(self, page: Element, response: Response) -> Request | None:
-        return self._page() if _NEXT.all(page) else None
 
     def wall(self, page: Element, response: Response) -> Verdict | None:
         blocked = (
@@ -108,6 +98,7 @@ class SogouSite(HtmlEngine):
 class SogouWeb(SogouSite):
     """Sogou's web results, for the whole web or one site."""
 
+    home = "https://www.sogou.com/"
     date_ranges = False
     freshness = Support.BEST_EFFORT
 
@@ -117,8 +108,8 @@ class SogouWeb(SogouSite):
     )
 
     def params(self, query: Query) -> dict[str, Any]:
-        since = period(query, "day", "week", "month", "year")
-        return {"tsn": period(query, 1, 2, 3, 4), "sourceid": since and f"inttime_{since}"}
+        since = query.period("day", "week", "month", "year")
+        return {"tsn": query.period(1, 2, 3, 4), "sourceid": since and f"inttime_{since}"}
 
     def hit(self, row: Element) -> Hit | None:
         if not (hit := self.linked(row)):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -67,27 +68,18 @@ class ArxivSpider(EngineSpider):
         if feed.tag != f"{{{_SPACES['']}}}feed":
             raise self.unreadable("something other than its feed")
         for entry in feed.iterfind("entry", _SPACES):
-            address, title, abstract, published, venue, doi = (
-                entry.findtext(name, "", _SPACES)
-                for name in (
-                    "id",
-                    "title",
-                    "summary",
-                    "published",
-                    "arxiv:journal_ref",
-                    "arxiv:doi",
-                )
-            )
+            text = partial(entry.findtext, default="", namespaces=_SPACES)
+            address, abstract = text("id"), text("summary")
             if "/api/errors" in address:
                 raise status_error(response, detail=abstract)
             yield paper(
                 re.sub("^http:", "https:", address.strip()),
-                title,
+                text("title"),
                 abstract=abstract,
                 authors=(name.text for name in entry.iterfind("author/name", _SPACES)),
-                venue=venue,
-                date=published,
-                doi=doi,
+                venue=text("arxiv:journal_ref"),
+                date=text("published"),
+                doi=text("arxiv:doi"),
             )
 
 

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from itertools import count
 from typing import ClassVar
 
 from scrapy import Request
 from scrapy.http import Response
 
-from advent_spiders.engines._filters import epochs, with_one_site
 from advent_spiders.engines._html import Element, HtmlEngine, Path
 from advent_spiders.engines._links import is_link, open_link
 from advent_spiders.items import Hit, Support
@@ -19,13 +17,11 @@ from advent_spiders.services.requests import get
 from advent_spiders.urls import host_of, is_web_url
 from advent_spiders.verdict import Kind, Verdict
 
-_HOME = "https://www.baidu.com/"
 _TITLE = Path(".//h3//a")
 _LINK = Path(".//h3//a/@href")
 # Encyclopedia and other cards have no abstract of the usual kind.
 _CARD_TEXT = Path(".//p[normalize-space()] | .//*[contains(@class, 'summary-gap_')]")
 _DATE = Path(".//*[contains(@class, 'prefix-time_')] | .//span[.c-color-gray2]")
-_NEXT = Path("//*[@id='page']//a[contains(@href, 'rsv_page=1') or contains(., '下一页')]")
 _CAPTCHA_PAGE = Path("//title[normalize-space() = '百度安全验证']")
 _CAPTCHA = Verdict(
     Kind.CAPTCHA,
@@ -45,6 +41,7 @@ class BaiduSpider(HtmlEngine):
     fallback: ClassVar[dict[str, int]] = {"zh": 1}
     chinese = True
     domain = "baidu.com"
+    home = "https://www.baidu.com/"
     pace = Pace("baidu", gap=1.5, burst=2, searches=1)
     freshness = domains = Support.BEST_EFFORT
     operators = ("-word", "quotes", "filetype:")
@@ -56,31 +53,24 @@ class BaiduSpider(HtmlEngine):
         "[not(descendant-or-self::*[@data-tuiguang or contains(@class, 'ec-tuiguang')])]"
     )
     nothing_found = Path("//div[.nors] | //div[.content_none]")
+    next_link = Path("//*[@id='page']//a[contains(@href, 'rsv_page=1') or contains(., '下一页')]")
     snippet = Path(
         ".//*[@data-module='abstract'] | .//*[.c-abstract]"
         " | .//*[contains(@class, 'content-right_')]"
     )
     tab: ClassVar[str | None] = None
 
-    async def search(self, query: Query) -> Request:
-        await self.warm_up(_HOME)
-        self._offsets = count(0, 10)
-        return self._page()
-
-    def _page(self) -> Request:
-        window = self.query.window
+    def page(self, query: Query, number: int) -> Request:
+        window = query.window
         params = {
-            "wd": with_one_site(self.query),
+            "wd": query.with_one_site,
             "tn": self.tab,
-            "pn": next(self._offsets) or None,
+            "pn": 10 * (number - 1) or None,
             "ie": "utf-8",
-            "gpc": window and "stf={},{}|stftype=2".format(*epochs(window, CHINA)),
+            "gpc": window and "stf={},{}|stftype=2".format(*window.epochs(CHINA)),
         }
-        headers = {"Referer": _HOME, "Accept-Language": "zh-CN,zh;q=0.9"}
-        return get(f"{_HOME}s", params, headers=headers)
-
-    def following(self, page: Element, response: Response) -> Request | None:
-        return self._page() if _NEXT.all(page) else None
+        headers = {"Referer": self.home, "Accept-Language": "zh-CN,zh;q=0.9"}
+        return get(f"{self.home}s", params, headers=headers)
 
     def wall(self, page: Element, response: Response) -> Verdict | None:
         moved = host_of(response.url) == "wappass.baidu.com"

@@ -10,7 +10,6 @@ from scrapy import Request
 from scrapy.http import Response
 
 from advent_spiders.engines._api import ApiEngine, Json, listed
-from advent_spiders.engines._filters import with_one_site
 from advent_spiders.engines._images import picture
 from advent_spiders.engines.baidu import BaiduSpider
 from advent_spiders.errors import AdventError, Code
@@ -19,7 +18,6 @@ from advent_spiders.query import Query
 from advent_spiders.services.requests import get
 from advent_spiders.services.text import line
 
-_HOME = "https://image.baidu.com/"
 _PAGE = 30
 _SIGNS = {"_z2C$q": ":", "_z&e3B": ".", "AzdH3F": "/"}
 _LETTERS = str.maketrans("wkv1ju2it3hs4g5rq6fp7eo8dn9cm0bla", "abcdefghijklmnopqrstuvw1234567890")
@@ -34,30 +32,27 @@ class BaiduImagesSpider(ApiEngine):
     automatic = chinese = as_browser = True
     fallback: ClassVar = {"*": 1}
     domain = BaiduSpider.domain
+    home = "https://image.baidu.com/"
     pace = BaiduSpider.pace
     domains = Support.BEST_EFFORT
     checked_against = "other clients' source only: there is no recording"
     probe = "熊猫"
 
-    async def search(self, query: Query) -> Request:
-        await self.warm_up(_HOME)
-        return self.page(query, 1)
-
     def page(self, query: Query, number: int) -> Request:
         params = {
             "tn": "resultjson_com",
-            "word": with_one_site(query),
+            "word": query.with_one_site,
             "rn": _PAGE,
             "pn": (number - 1) * _PAGE,
         }
-        return get(f"{_HOME}search/acjson", params, headers={"Referer": _HOME})
+        return get(f"{self.home}search/acjson", params, headers={"Referer": self.home})
 
     def data(self, response: Response) -> Json:
         # It escapes apostrophes, and leaves control characters bare, which JSON forbids.
         body = re.sub(rb"(\\\\)|\\(')", rb"\1\2", response.body).decode(errors="replace")
         data = dict(json.loads(body, strict=False))
         if data.get("antiFlag") == 1:
-            self.cool(_HOME)
+            self.cool(self.home)
             raise AdventError(Code.BLOCKED, "Baidu's image search took the request for a bot's.")
         return data
 

@@ -8,16 +8,16 @@ from urllib.parse import quote
 from scrapy import Request
 from scrapy.http import Response
 
-from advent_spiders.engines._api import ApiEngine, Json, dig
-from advent_spiders.engines._filters import epochs
+from advent_spiders.engines._api import ApiEngine, Json, dig, listed
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
 from advent_spiders.query import Query
+from advent_spiders.reading.html.posts import facts
 from advent_spiders.services.bilibili import Visitor
 from advent_spiders.services.dates import CHINA, day_at
 from advent_spiders.services.refusals import Account
-from advent_spiders.services.text import brief, joined, line, plain
+from advent_spiders.services.text import brief, line, plain
 from advent_spiders.verdict import Kind, Verdict
 
 
@@ -40,6 +40,7 @@ class BilibiliSpider(ApiEngine):
     freshness = Support.APPLIED
     checked_against = "other clients' source only, the signature too: there is no recording"
     probe = "人工智能"
+    errors_at = ("code",)
 
     @property
     def _visitor(self) -> Visitor:
@@ -50,7 +51,7 @@ class BilibiliSpider(ApiEngine):
         return self.page(query, 1)
 
     def page(self, query: Query, number: int) -> Request:
-        start, end = epochs(query.window, CHINA) if query.window else (None, None)
+        start, end = query.window.epochs(CHINA) if query.window else (None, None)
         params = {
             "search_type": "video",
             "keyword": query.words,
@@ -71,9 +72,6 @@ class BilibiliSpider(ApiEngine):
         self._visitor.forget()
         return super().refusal(response)
 
-    def failed(self, data: Json) -> bool:
-        return bool(data.get("code"))
-
     def rows(self, data: Json) -> list[Any]:
         if dig(data, "data", "v_voucher"):
             self._visitor.forget()
@@ -87,9 +85,9 @@ class BilibiliSpider(ApiEngine):
         return Hit(
             f"https://www.bilibili.com/video/{quote(video, safe='')}",
             plain(row.get("title")),
-            brief(joined(line(row.get("duration")), plain(row.get("description")).strip("-"))),
+            brief(facts(line(row.get("duration")), plain(row.get("description")).strip("-"))),
             day_at(row.get("pubdate"), CHINA),
-            authors=list(filter(None, [line(row.get("author"))])),
+            authors=listed(line(row.get("author"))),
         )
 
     def more(self, data: Json, number: int) -> bool:

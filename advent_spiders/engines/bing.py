@@ -11,7 +11,6 @@ from urllib.parse import parse_qs, urlsplit
 from scrapy import Request
 from scrapy.http import Response
 
-from advent_spiders.engines._filters import country
 from advent_spiders.engines._html import Element, HtmlEngine, Path
 from advent_spiders.filters import Window
 from advent_spiders.items import Hit, Support
@@ -61,7 +60,7 @@ class BingSpider(HtmlEngine):
             "q": query.with_sites,
             # Dates come in the language of the interface.
             "setlang": "zh-CN" if query.chinese else "en",
-            "mkt": f"{query.primary_language}-{country(query)}" if localised else None,
+            "mkt": f"{query.primary_language}-{query.country}" if localised else None,
         } | self.own_params(query)
         return get(self._address, self._params, headers={"Referer": _HOME})
 

@@ -6,7 +6,6 @@ import json
 import re
 from typing import Any
 
-from advent_spiders.engines._filters import period
 from advent_spiders.engines._html import Element, Path
 from advent_spiders.engines._images import picture
 from advent_spiders.engines.bing import BingSpider
@@ -33,7 +32,7 @@ class BingImagesSpider(BingSpider):
     next_link = Path("//@data-nexturl")
 
     def own_params(self, query: Query) -> dict[str, Any]:
-        days = period(query, 1, 7, 30, 365)
+        days = query.period(1, 7, 30, 365)
         return {
             "async": 1,
             "first": 1,

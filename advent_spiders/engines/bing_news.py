@@ -14,7 +14,6 @@ from scrapy.http import Response
 
 from advent_spiders.engines._api import dig
 from advent_spiders.engines._feed import NewsFeed
-from advent_spiders.engines._filters import country, period
 from advent_spiders.engines._html import Element, tree
 from advent_spiders.engines.bing import BingSpider, captcha
 from advent_spiders.errors import AdventError
@@ -45,14 +44,14 @@ class BingNewsSpider(NewsFeed):
         "two items of a recording in English (2026); other clients for filters, Chinese and MSN"
     )
 
-    def search(self, query: Query) -> Request:
+    def page(self, query: Query, number: int) -> Request:
         # Mainland China has no market for news.
-        market = f"{query.primary_language}-{country(query)}".replace("zh-CN", "zh-HK")
+        market = f"{query.primary_language}-{query.country}".replace("zh-CN", "zh-HK")
         params = {
             "q": query.with_sites,
             "format": "rss",
             "setmkt": market,
-            "qft": period(query, 'interval="7"', 'interval="8"', 'interval="9"', None),
+            "qft": query.period('interval="7"', 'interval="8"', 'interval="9"', None),
             "first": len(self.hits) + 1 if self.hits else None,
         }
         return get("https://www.bing.com/news/search", params)
@@ -64,7 +63,7 @@ class BingNewsSpider(NewsFeed):
         yield from (hits := list(self.articles(response)))
         # A full page has ten to twelve.
         if self.searching and len(hits) >= 10:
-            yield self.next_page(self.search(self.query))
+            yield self.next_page(self.page(self.query, self.pages + 1))
 
     def finish(self, hit: Hit, item: Element) -> Hit:
         if within(host_of(hit.url), "bing.com"):

@@ -2,16 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from scrapy import Request
 
 from advent_spiders.engines._api import ApiEngine, Json
-from advent_spiders.engines._filters import (
-    date_range,
-    hosts,
-    period,
-)
 from advent_spiders.errors import Code
 from advent_spiders.items import Hit, Support
 from advent_spiders.query import Query
@@ -38,14 +31,15 @@ class BochaSpider(ApiEngine):
     freshness = domains = Support.APPLIED
     checked_against = "Bocha's API reference and its examples (2025), and one recorded error"
     probe = "人工智能"
+    rows_at = ("data", "webPages", "value")
 
     def page(self, query: Query, number: int) -> Request:
         # Part of a longer list would hide results, and all are checked afterwards anyway.
         included, excluded = (
             "|".join(names) if names and len(names) <= _MOST_DOMAINS else None
-            for names in hosts(query)
+            for names in (query.included_hosts, query.excluded_hosts)
         )
-        recency = date_range(query) or period(query, "oneDay", "oneWeek", "oneMonth", "oneYear")
+        recency = query.date_range or query.period("oneDay", "oneWeek", "oneMonth", "oneYear")
         body = {
             "query": query.words,
             "count": self.at_most(50),
@@ -58,9 +52,6 @@ class BochaSpider(ApiEngine):
 
     def failed(self, data: Json) -> bool:
         return str(data.get("code", 200)) != "200"
-
-    def rows(self, data: Json) -> list[Any]:
-        return self.list_at(data, "data", "webPages", "value")
 
     def hit(self, row: Json) -> Hit:
         # By Bocha's own account, `dateLastCrawled` is the day of publication.

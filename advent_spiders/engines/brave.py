@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import count
 from typing import Any, ClassVar
 
 from scrapy import Request
@@ -64,22 +63,20 @@ class BraveSpider(HtmlEngine):
             api.query, api.hits, api.trips = query, self.hits, self.trips
             api.searching = True
             return api.drive(api.search(query))
-        self._offsets = count()
-        return self._page(next(self._offsets))
+        return self.page(query, 1)
 
-    def _page(self, offset: int) -> Request:
+    def page(self, query: Query, number: int) -> Request:
         params = {
-            "q": self.query.with_sites,
+            "q": query.with_sites,
             "source": "web",
-            "tf": time_filter(self.query),
-            "offset": offset or None,
+            "tf": time_filter(query),
+            "offset": number - 1 or None,
         }
         return get("https://search.brave.com/search", params)
 
     def following(self, page: Element, response: Response) -> Request | None:
-        offset = next(self._offsets)
-        offered = any(f"offset={offset}" in link for link in _OFFSETS.all(page))
-        return self._page(offset) if offered else None
+        offered = any(f"offset={self.pages}" in link for link in _OFFSETS.all(page))
+        return self.page(self.query, self.pages + 1) if offered else None
 
     def check(self, response: Response) -> None:
         if response.status == 429:

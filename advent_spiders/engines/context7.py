@@ -57,7 +57,7 @@ class Context7Spider(KeylessApi):
         asked = {"library": library, "question": "" if moved else question}
         return get(f"{_API}/context", params, headers=self.bearer, cb_kwargs=asked)
 
-    def parse(self, response: Response, number: int = 1, **asked: Any) -> Iterator[Hit | Request]:
+    def parse(self, response: Response, **asked: Any) -> Iterator[Hit | Request]:
         library = asked.get("library", "")
         if asked.get("question") and (new := line(dig(decoded(response), "redirectUrl"))):
             yield self._passages(new, asked["question"], moved=True)

@@ -26,6 +26,7 @@ class CrossrefSpider(ApiEngine):
     freshness = Support.APPLIED
     checked_against = "a recording of results (2026); another client for the date filter"
     probe = "attention mechanism"
+    rows_at = ("message", "items")
 
     def page(self, query: Query, number: int) -> Request:
         window = query.window
@@ -40,9 +41,6 @@ class CrossrefSpider(ApiEngine):
 
     def failed(self, data: Json) -> bool:
         return data.get("status") in {"failed", "error"}
-
-    def rows(self, data: Json) -> list[Any]:
-        return self.list_at(data, "message", "items")
 
     def hit(self, row: Json) -> Hit | None:
         if row.get("type") == "component":  # a figure or a table with a DOI of its own

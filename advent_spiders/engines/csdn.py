@@ -6,8 +6,7 @@ from typing import Any
 
 from scrapy import Request
 
-from advent_spiders.engines._api import ApiEngine, Json
-from advent_spiders.engines._filters import period
+from advent_spiders.engines._api import ApiEngine, Json, listed
 from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
 from advent_spiders.query import Query
@@ -31,7 +30,7 @@ class CsdnSpider(ApiEngine):
     checked_against = "a recording of results (2026); other clients for the time filter"
 
     def page(self, query: Query, number: int) -> Request:
-        params = {"q": query.words, "t": "blog", "p": number, "tm": period(query, 1, 2, 3, 5)}
+        params = {"q": query.words, "t": "blog", "p": number, "tm": query.period(1, 2, 3, 5)}
         headers = {"Accept": "application/json", "Referer": "https://so.csdn.net/"}
         return get("https://so.csdn.net/api/v3/search", params, headers=headers)
 
@@ -40,14 +39,13 @@ class CsdnSpider(ApiEngine):
 
     def hit(self, row: Json) -> Hit:
         url = line(row.get("url") or row.get("url_location"))
-        author = line(row.get("nickname") or row.get("username"))
         return Hit(
             # The path names the article; the rest tracks the search and differs each time.
             url.partition("?")[0] if within(host_of(url), self.domain) else url,
             plain(row.get("title")),
             brief(plain(row.get("digest") or row.get("description"))),
             day_at(row.get("create_time"), CHINA) or day_of(row.get("create_time_str")),
-            authors=[author] if author else [],
+            authors=listed(line(row.get("nickname") or row.get("username"))),
         )
 
     def more(self, data: Json, number: int) -> bool:

@@ -14,8 +14,9 @@ from advent_spiders.errors import AdventError, Code
 from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
 from advent_spiders.query import Query
+from advent_spiders.reading.html.posts import facts
 from advent_spiders.services.requests import get
-from advent_spiders.services.text import joined, line, plain
+from advent_spiders.services.text import line, plain
 
 _HOSTS = ("dblp.org", "dblp.uni-trier.de")
 _MOST_YEARS = 12
@@ -83,7 +84,7 @@ class DblpSpider(ApiEngine):
             doi=info.get("doi"),
             open_url=edition if info.get("access") == "open" else "",
         )
-        hit.description = joined(plain(info.get("type")), hit.venue, hit.year)
+        hit.description = facts(plain(info.get("type")), hit.venue, hit.year)
         return hit
 
     def more(self, data: Json, number: int) -> bool:

@@ -7,11 +7,10 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
-from advent_spiders.engines._api import ApiEngine, Json, listed
+from advent_spiders.engines._api import ApiEngine, Fields, Json, listed
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.items import Hit, Support
 from advent_spiders.query import Query
-from advent_spiders.services.dates import day_of
 from advent_spiders.services.deepseek import BackEnd
 from advent_spiders.services.text import line, plain
 
@@ -36,6 +35,7 @@ class DeepSeekSpider(ApiEngine):
         "recorded errors, another client's source, and a recording of Anthropic's format, which "
         "DeepSeek imitates; no search of DeepSeek's own is recorded"
     )
+    fields = Fields(date="page_age")
 
     def page(self, query: Query, number: int) -> Request:
         body = {
@@ -82,6 +82,3 @@ class DeepSeekSpider(ApiEngine):
             code = _TOOL_ERRORS.get(cause, Code.HTTP_ERROR)
             raise AdventError(code, f"deepseek's search tool failed: {cause}.", status=200)
         return rows
-
-    def hit(self, row: Json) -> Hit:
-        return Hit(line(row.get("url")), line(row.get("title")), date=day_of(row.get("page_age")))

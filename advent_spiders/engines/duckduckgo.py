@@ -8,7 +8,6 @@ from urllib.parse import unquote
 from scrapy import Request
 from scrapy.http import Response
 
-from advent_spiders.engines._filters import country, period, traditional
 from advent_spiders.engines._html import Element, HtmlEngine, Path, hidden_fields
 from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
@@ -57,7 +56,7 @@ class DuckDuckGoSpider(HtmlEngine):
         self._params = {
             "q": self.clipped(text, 499),
             "kl": _region(query) if query.asked_language else "wt-wt",
-            "df": period(query, "d", "w", "m", "y"),
+            "df": query.period("d", "w", "m", "y"),
         }
         self._offset = 0
         return get(_ADDRESS, self._params, headers=_HEADERS)
@@ -90,5 +89,5 @@ class DuckDuckGoSpider(HtmlEngine):
 
 
 def _region(query: Query) -> str:
-    region = f"{country(query)}-{'tzh' if traditional(query) else query.primary_language}".lower()
+    region = f"{query.country}-{'tzh' if query.traditional else query.primary_language}".lower()
     return _REGIONS.get(region, region)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
 from urllib.parse import quote
 
 from scrapy import Request
@@ -34,6 +33,8 @@ class EuropePmcSpider(ApiEngine):
     operators = ("OR", "NOT", "-word", "quotes")
     checked_against = "a recording of results (2026); other clients for its lapses and its PDFs"
     probe = "caffeine sleep"
+    rows_at = ("resultList", "result")
+    errors_at = ("errCode", "error")
 
     def page(self, query: Query, number: int) -> Request:
         # A question mark is a wildcard there.
@@ -51,12 +52,6 @@ class EuropePmcSpider(ApiEngine):
             message = "Europe PMC answered without a result, as it does now and then."
             raise AdventError(Code.SERVER_ERROR, message, "Search again.", retry_after=0)
         super().check(response)
-
-    def failed(self, data: Json) -> bool:
-        return bool(data.get("errCode")) or super().failed(data)
-
-    def rows(self, data: Json) -> list[Any]:
-        return self.list_at(data, "resultList", "result")
 
     def hit(self, row: Json) -> Hit:
         record = "/".join(quote(str(row[name]), safe="") for name in ("source", "id"))

@@ -11,7 +11,6 @@ from scrapy import Request
 from scrapy.http import Response
 
 from advent_spiders.engines._api import Json, KeylessApi, listed
-from advent_spiders.engines._filters import hosts
 from advent_spiders.engines._mcp import tool_call, tool_texts
 from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
@@ -41,15 +40,14 @@ class ExaSpider(KeylessApi):
     checked_against = "recordings of both (2026); Exa's server source for the keyless filters"
 
     def page(self, query: Query, number: int) -> Request:
-        included, excluded = hosts(query)
         window = query.window
         filters = given(
             {
-                "includeDomains": included,
-                "excludeDomains": excluded,
+                "includeDomains": query.included_hosts,
+                "excludeDomains": query.excluded_hosts,
                 "startPublishedDate": window and str(window.start),
                 "endPublishedDate": window and str(window.end + timedelta(1)),
-                "category": "news" if query.topic == "news" else None,
+                "category": "news" if query.news else None,
             }
         )
         arguments = {"query": query.words, "numResults": query.limit} | filters
@@ -80,20 +78,16 @@ class ExaSpider(KeylessApi):
 
     def rows(self, data: Json) -> list[Any]:
         # The keyless endpoint leaves out an empty list.
-        return (
-            []
-            if data.keys() & {"requestId", "searchTime"} and "results" not in data
-            else (self.list_at(data, "results"))
-        )
+        is_empty = data.keys() & {"requestId", "searchTime"} and "results" not in data
+        return [] if is_empty else super().rows(data)
 
     def hit(self, row: Json) -> Hit:
-        author = line(row.get("author"))
         return Hit(
             line(row.get("url")),
             line(row.get("title")),
             unescaped(brief(" … ".join(listed(row.get("highlights"))) or row.get("text"))),
             day_of(row.get("publishedDate")),
-            authors=[author] if author else [],
+            authors=listed(line(row.get("author"))),
         )
 
 

@@ -6,11 +6,7 @@ from typing import Any, ClassVar
 
 from scrapy import Request
 
-from advent_spiders.engines._api import Json, KeylessApi
-from advent_spiders.engines._filters import (
-    google_tbs,
-    hosts,
-)
+from advent_spiders.engines._api import Json, KeylessApi, google_tbs
 from advent_spiders.items import Hit, Support
 from advent_spiders.query import Query
 from advent_spiders.services.dates import day_of, split_date
@@ -34,21 +30,20 @@ class FirecrawlSpider(KeylessApi):
 
     @property
     def _source(self) -> str:
-        return "news" if self.query.topic == "news" else "web"
+        return "news" if self.query.news else "web"
 
     def freshness_for(self, query: Query) -> Support:
         # The spec gives a time filter to the web source alone.
         return self.freshness if self._source == "web" else Support.BEST_EFFORT
 
     def page(self, query: Query, number: int) -> Request:
-        included, excluded = hosts(query)
         body = {
             "query": self.clipped(query.words, 500),
             "limit": query.limit,
             "sources": [{"type": self._source}],
             "tbs": google_tbs(query),
-            "includeDomains": included,
-            "excludeDomains": excluded,
+            "includeDomains": query.included_hosts,
+            "excludeDomains": query.excluded_hosts,
         }
         return post_json("https://api.firecrawl.dev/v2/search", body, self.bearer)
 

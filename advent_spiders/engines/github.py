@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Iterator
-from typing import Any
 
 from scrapy import Request
 from scrapy.http import Response
@@ -17,10 +16,11 @@ from advent_spiders.items import Hit, Support
 from advent_spiders.network.statuses import header
 from advent_spiders.pace import Pace
 from advent_spiders.query import Query
+from advent_spiders.reading.html.posts import facts
 from advent_spiders.services.dates import day_of
 from advent_spiders.services.refusals import Account
 from advent_spiders.services.requests import get
-from advent_spiders.services.text import brief, joined, line
+from advent_spiders.services.text import brief, line
 
 _KIND = re.compile(r"(?<!\S)(?:is|type):(?:issue|pr|pull-request)\b", re.IGNORECASE)
 _OWNED = re.compile(r"/([\w-]+(/[\w.-]+)?)", re.ASCII)
@@ -42,6 +42,7 @@ class GitHubSpider(ApiEngine):
     freshness = Support.APPLIED
     operators = ("OR", "NOT", "quotes")
     checked_against = "recordings of results (2014 on), none and errors"
+    rows_at = ("items",)
 
     @classmethod
     def searches(cls, site: Site) -> bool:
@@ -79,17 +80,14 @@ class GitHubSpider(ApiEngine):
             error.retry_after = min(max(int(reset) - time.time(), 1), 3600)
         return error
 
-    def rows(self, data: Json) -> list[Any]:
-        return self.list_at(data, "items")
-
     def hit(self, row: Json) -> Hit:
         url = line(row.get("html_url"))
         if "full_name" in row:
             stars = f"{row.get('stargazers_count', 0)} stars"
             archived = "archived" if row.get("archived") else ""
-            about = joined(brief(row.get("description")), row.get("language"), stars, archived)
+            about = facts(brief(row.get("description")), row.get("language"), stars, archived)
             return Hit(url, row["full_name"], about, day_of(row.get("pushed_at")))
         repository = line(row.get("repository_url")).partition("/repos/")[2]
         comments = f"{row.get('comments', 0)} comments"
-        about = joined(repository, row.get("state"), comments, line(row.get("body")))
+        about = facts(repository, row.get("state"), comments, line(row.get("body")))
         return Hit(url, line(row.get("title")), brief(about), day_of(row.get("updated_at")))

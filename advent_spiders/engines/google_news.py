@@ -12,7 +12,6 @@ from scrapy import Request
 from scrapy.http import Response
 
 from advent_spiders.engines._feed import NewsFeed
-from advent_spiders.engines._filters import country, date_range, period, traditional
 from advent_spiders.engines._html import Element
 from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
@@ -44,11 +43,11 @@ class GoogleNewsSpider(NewsFeed):
     checked_against = "an item of a recording in English (2026); another client for the rest"
 
     def search(self, query: Query) -> Request:
-        when = period(query, "when:1d", "when:7d", "when:30d", "when:1y") or ""
-        if window := date_range(query):
+        when = query.period("when:1d", "when:7d", "when:30d", "when:1y") or ""
+        if window := query.date_range:
             when = f"after:{window.start - timedelta(1)} before:{window.end + timedelta(1)}"
-        region, language = country(query), query.primary_language
-        script = ("-Hant" if traditional(query) else "-Hans") if query.chinese else ""
+        region, language = query.country, query.primary_language
+        script = ("-Hant" if query.traditional else "-Hans") if query.chinese else ""
         params = {
             "q": f"{query.with_sites} {when}".strip(),
             "hl": f"{language}-{region}",

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import random
-from typing import Any
 
 from scrapy import Request
 
-from advent_spiders.engines._api import ApiEngine, Json, dig
-from advent_spiders.engines._filters import period
+from advent_spiders.engines._api import ApiEngine, Json, dig, listed
 from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
 from advent_spiders.query import Query
@@ -32,6 +30,8 @@ class JuejinSpider(ApiEngine):
     pace = Pace("juejin", gap=0.5, burst=4)
     freshness = Support.BEST_EFFORT
     checked_against = "two other clients' source only: there is no recording"
+    rows_at = ("data",)
+    errors_at = ("err_no",)
 
     _cursor = "0"
 
@@ -45,18 +45,12 @@ class JuejinSpider(ApiEngine):
             "spider": 0,
             "id_type": _ARTICLE,
             # The last day, week or three months. A longer window is checked afterwards.
-            "search_type": period(query, 1, 2, 3, 0) or 0,
+            "search_type": query.period(1, 2, 3, 0) or 0,
             "sort_type": 0,
             "version": 1,
         }
         headers = {"Content-Type": "application/json", "Referer": "https://juejin.cn/"}
         return get("https://api.juejin.cn/search_api/v1/search", params, headers=headers)
-
-    def failed(self, data: Json) -> bool:
-        return bool(data.get("err_no"))
-
-    def rows(self, data: Json) -> list[Any]:
-        return self.list_at(data, "data")
 
     def hit(self, row: Json) -> Hit | None:
         if row.get("result_type", _ARTICLE) != _ARTICLE:
@@ -69,7 +63,7 @@ class JuejinSpider(ApiEngine):
             line(article.get("title")) or plain(row.get("title_highlight")),
             plain(row.get("content_highlight")) or line(article.get("brief_content")),
             day_at(article.get("ctime"), CHINA),
-            authors=[author] if author else [],
+            authors=listed(author),
         )
 
     def more(self, data: Json, number: int) -> bool:

@@ -7,7 +7,6 @@ from urllib.parse import parse_qs, urlsplit
 from scrapy import Request
 from scrapy.http import Response
 
-from advent_spiders.engines._filters import with_one_site
 from advent_spiders.engines._html import Element, HtmlEngine, Path
 from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
@@ -41,7 +40,7 @@ class MojeekSpider(HtmlEngine):
     def search(self, query: Query) -> Request:
         # The first page has no `s`: sending 0 is taken for a bot.
         self._params = {
-            "q": with_one_site(query),
+            "q": query.with_one_site,
             "since": query.window and f"{query.window.start:%Y%m%d}",
         }
         return get(_ADDRESS, self._params)

@@ -8,7 +8,6 @@ from typing import Any
 from scrapy import Request
 
 from advent_spiders.engines._api import Json, dig
-from advent_spiders.engines._filters import asked_language
 from advent_spiders.engines._papers import Catalogue, paper
 from advent_spiders.filters import Paper
 from advent_spiders.items import Hit, Support
@@ -68,7 +67,7 @@ class OpenAlexSpider(Catalogue):
         filters = (self._linked or {}) | {
             "from_publication_date": query.window and query.window.start,
             "to_publication_date": query.window and query.window.end,
-            "language": asked_language(query),
+            "language": query.only_language,
         }
         words = query.citations.words if query.citations else query.words
         params = {

@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import json
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from scrapy import Request
 from scrapy.http import Response
 
 from advent_spiders.engines._api import Json, KeylessApi, listed
-from advent_spiders.engines._filters import (
-    date_range,
-    hosts,
-)
 from advent_spiders.engines._mcp import tool_call, tool_texts
 from advent_spiders.items import Hit, Support
 from advent_spiders.query import Query
@@ -38,17 +34,16 @@ class ParallelSpider(KeylessApi):
         if not self.spends(self.process):
             return Support.UNSUPPORTED
         # It takes a first day but no last.
-        return Support.BEST_EFFORT if date_range(query) else self.freshness
+        return Support.BEST_EFFORT if query.date_range else self.freshness
 
     def page(self, query: Query, number: int) -> Request:
         if not self.key:
             # It takes no filters, but the objective steers it.
             words = {"objective": query.with_sites, "search_queries": [query.with_sites[:200]]}
             return tool_call("https://search.parallel.ai/mcp", "web_search", words)
-        included, excluded = hosts(query)
         sources = {
-            "include_domains": included,
-            "exclude_domains": excluded,
+            "include_domains": query.included_hosts,
+            "exclude_domains": query.excluded_hosts,
             "after_date": query.window and str(query.window.start),
         }
         settings = {
@@ -66,9 +61,6 @@ class ParallelSpider(KeylessApi):
 
     def data(self, response: Response) -> Json:
         return super().data(response) if self.key else json.loads(tool_texts(self, response)[0])
-
-    def rows(self, data: Json) -> list[Any]:
-        return self.list_at(data, "results")
 
     def hit(self, row: Json) -> Hit:
         excerpts = brief(" … ".join(listed(row.get("excerpts"))))

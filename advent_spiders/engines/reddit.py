@@ -11,18 +11,18 @@ from scrapy import Request
 from scrapy.http import Response
 
 from advent_spiders.engine_spider import EngineSpider
-from advent_spiders.engines._filters import epochs, period
 from advent_spiders.engines._html import Element, Path, tree
 from advent_spiders.errors import AdventError
 from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
 from advent_spiders.query import Query
+from advent_spiders.reading.html.posts import facts
 from advent_spiders.services import reddit
 from advent_spiders.services.dates import day_at, day_of
 from advent_spiders.services.reddit import FRAGMENT, SITE, RedditClient, address_of, counts
 from advent_spiders.services.refusals import decoded
 from advent_spiders.services.requests import get
-from advent_spiders.services.text import brief, joined, line
+from advent_spiders.services.text import brief, line
 
 _ROWS = Path("//search-telemetry-tracker[@view-events='search/view/post']")
 _NONE = Path("//*[@view-events='search/view/no_results']")
@@ -73,7 +73,7 @@ class RedditSpider(RedditClient, EngineSpider):
         named = re.match(r"/r/(\w+)", own[0], re.A) if len(own) == 1 else None
         within = named[0] if named else ""
         params = {"q": self.clipped(query.words, 512), "sort": "relevance"}
-        params["t"] = period(query, "day", "week", "month", "year") or "all"
+        params["t"] = query.period("day", "week", "month", "year") or "all"
         if self.signed_in:
             more = {"limit": min(query.limit, 100), "restrict_sr": "on" if within else None}
             yield self.api(f"{within}/search.json", params | more).replace(callback=self._listing)
@@ -84,7 +84,7 @@ class RedditSpider(RedditClient, EngineSpider):
         if named:
             asked = {"query": query.words, "subreddit": named[1], "limit": min(query.limit, 100)}
             if query.window:
-                asked["after"], asked["before"] = epochs(query.window)
+                asked["after"], asked["before"] = query.window.epochs()
             yield get(f"{reddit.ARCHIVE}/posts/search", asked, callback=self._archived)
 
     def parse(self, response: Response, **_: Any) -> Iterator[Hit | Request]:
@@ -113,13 +113,13 @@ def _shown(row: Element) -> Hit:
     stated = json.loads(row.attrib["data-faceplate-tracking-context"])
     score, comments, *_ = *map(int, _COUNTS.all(row)), 0, 0
     community = stated.get("subreddit", {}).get("name")
-    about = joined(counts(community, score, comments), line(stated["search"].get("snippet")))
+    about = facts(counts(community, score, comments), line(stated["search"].get("snippet")))
     url = address_of({"permalink": _LINK.all(row)[0]})
     return Hit(url, line(stated["post"]["title"]), brief(about), day_of(_TIME.text(row)))
 
 
 def _hit(post: dict[str, Any]) -> Hit:
-    about = joined(
+    about = facts(
         counts(post["subreddit"], post.get("score"), post.get("num_comments")),
         line(post.get("selftext")),
     )

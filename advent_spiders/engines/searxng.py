@@ -10,17 +10,13 @@ from scrapy import Request
 from scrapy.http import Response
 from w3lib.http import basic_auth_header
 
-from advent_spiders.engines._api import ApiEngine, Json, dig, listed
-from advent_spiders.engines._filters import (
-    period,
-)
+from advent_spiders.engines._api import ApiEngine, Fields, Json, dig, listed
 from advent_spiders.errors import AdventError, Code, invalid
-from advent_spiders.items import Hit, Support
+from advent_spiders.items import Support
 from advent_spiders.network.statuses import status_error
 from advent_spiders.query import Query
-from advent_spiders.services.dates import day_of
 from advent_spiders.services.requests import get
-from advent_spiders.services.text import brief, line
+from advent_spiders.services.text import line
 from advent_spiders.urls import is_web_url
 
 
@@ -37,6 +33,7 @@ class SearxngSpider(ApiEngine):
     topic = Support.APPLIED
     date_ranges = False
     checked_against = "recordings of results (2024), no results and errors (2026)"
+    fields = Fields(date="publishedDate")
 
     def page(self, query: Query, number: int) -> Request:
         base = self.config.env.SEARXNG_BASE_URL
@@ -58,7 +55,7 @@ class SearxngSpider(ApiEngine):
             "pageno": number,
             "categories": query.topic,
             "language": query.language if query.asked_language else None,
-            "time_range": period(query, "day", "week", "month", "year"),
+            "time_range": query.period("day", "week", "month", "year"),
         }
         return get(
             f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}/search",
@@ -92,10 +89,6 @@ class SearxngSpider(ApiEngine):
                 status=200,
             )
         return rows
-
-    def hit(self, row: Json) -> Hit:
-        day = day_of(row.get("publishedDate"))
-        return Hit(line(row.get("url")), line(row.get("title")), brief(row.get("content")), day)
 
     def more(self, data: Json, number: int) -> bool:
         return bool(data.get("results"))

@@ -7,15 +7,12 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
-from advent_spiders.engines._api import ApiEngine, Json
-from advent_spiders.engines._filters import google_tbs, traditional
+from advent_spiders.engines._api import ApiEngine, Fields, Json, google_tbs
 from advent_spiders.errors import AdventError, Code
-from advent_spiders.items import Hit, Support
+from advent_spiders.items import Support
 from advent_spiders.query import Query
-from advent_spiders.services.dates import day_of
 from advent_spiders.services.refusals import Account
 from advent_spiders.services.requests import post_json
-from advent_spiders.services.text import line
 
 _PAGE = 10
 
@@ -33,13 +30,10 @@ class SerperSpider(ApiEngine):
     language = domains = Support.BEST_EFFORT
     operators = ("OR", "-word", "quotes", "filetype:")
     checked_against = "Serper's example, recorded errors and other clients' source"
-
-    @property
-    def _news(self) -> bool:
-        return self.query.topic == "news"
+    fields = Fields(url="link", text="snippet", date="date")
 
     def page(self, query: Query, number: int) -> Request:
-        chinese = "zh-tw" if traditional(query) else "zh-cn"
+        chinese = "zh-tw" if query.traditional else "zh-cn"
         body = {
             "q": query.with_sites,
             "num": _PAGE,
@@ -47,7 +41,7 @@ class SerperSpider(ApiEngine):
             "hl": chinese if query.chinese else query.primary_language,
             "tbs": google_tbs(query),
         }
-        address = f"https://google.serper.dev/{'news' if self._news else 'search'}"
+        address = f"https://google.serper.dev/{'news' if query.news else 'search'}"
         return post_json(address, body, {"X-API-KEY": self.key})
 
     def failed(self, data: Json) -> bool:
@@ -61,11 +55,7 @@ class SerperSpider(ApiEngine):
         return error
 
     def rows(self, data: Json) -> list[Any]:
-        return self.list_at(data, "news" if self._news else "organic")
-
-    def hit(self, row: Json) -> Hit:
-        day = day_of(row.get("date"))
-        return Hit(line(row.get("link")), line(row.get("title")), line(row.get("snippet")), day)
+        return self.list_at(data, "news" if self.query.news else "organic")
 
     def more(self, data: Json, number: int) -> bool:
         # Each page costs, so a short one is not made up for, and a nearly empty one is the last.

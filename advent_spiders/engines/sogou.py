@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from advent_spiders.engines._filters import with_one_site
 from advent_spiders.engines._sogou import SogouWeb
 from advent_spiders.items import Support
 from advent_spiders.query import Query
@@ -24,4 +23,4 @@ class SogouSpider(SogouWeb):
     address = "https://www.sogou.com/web"
 
     def params(self, query: Query) -> dict[str, Any]:
-        return {"query": with_one_site(query)} | super().params(query)
+        return {"query": query.with_one_site} | super().params(query)

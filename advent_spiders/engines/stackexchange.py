@@ -10,18 +10,16 @@ from scrapy import Request
 from scrapy.http import Response
 
 from advent_spiders.engines._api import ApiEngine, Json
-from advent_spiders.engines._filters import (
-    epochs,
-)
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.filters import Site
 from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
 from advent_spiders.query import Query
+from advent_spiders.reading.html.posts import facts
 from advent_spiders.services.dates import day_at
 from advent_spiders.services.refusals import Account
 from advent_spiders.services.requests import get
-from advent_spiders.services.text import brief, joined, line, plain
+from advent_spiders.services.text import brief, line, plain
 
 
 class StackExchangeSpider(ApiEngine):
@@ -61,7 +59,7 @@ class StackExchangeSpider(ApiEngine):
             message = f"Stack Exchange asked for a pause, of which {wait:.0f} s are left."
             raise AdventError(Code.RATE_LIMITED, message, retry_after=wait)
         sites = (site.host for site in query.include if self.searches(site))
-        start, end = epochs(query.window) if query.window else (None, None)
+        start, end = query.window.epochs() if query.window else (None, None)
         params = {
             "q": query.words,
             "site": next(sites, "stackoverflow"),
@@ -89,7 +87,7 @@ class StackExchangeSpider(ApiEngine):
         return self.list_at(data, "items")
 
     def hit(self, row: Json) -> Hit:
-        about = joined(
+        about = facts(
             f"score {row.get('score', 0)}",
             f"{row.get('answer_count', 0)} answers",
             "one accepted" if "accepted_answer_id" in row else "",

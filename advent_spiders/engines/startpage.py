@@ -11,7 +11,6 @@ from urllib.parse import urlsplit
 from scrapy import Request
 from scrapy.http import Response
 
-from advent_spiders.engines._filters import asked_language, period, traditional
 from advent_spiders.engines._html import Element, HtmlEngine, Path, hidden_fields, tree
 from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
@@ -59,8 +58,7 @@ class StartpageSpider(HtmlEngine):
 
     async def search(self, query: Query) -> Request:
         token = await self.warm_up(f"{_SITE}/", lambda home: _TOKEN.text(tree(home)))
-        language = _LANGUAGES.get(asked_language(query) or "")
-        self._number = 1
+        language = _LANGUAGES.get(query.only_language or "")
         self._fields = {
             "query": query.with_sites,
             "cat": "web",
@@ -70,8 +68,8 @@ class StartpageSpider(HtmlEngine):
             "abd": 1,
             "abe": 1,
             "lui": "english",
-            "language": "fantizhengwen" if traditional(query) else language,
-            "with_date": period(query, "d", "w", "m", "y"),
+            "language": "fantizhengwen" if query.traditional else language,
+            "with_date": query.period("d", "w", "m", "y"),
         }
         return _post(self._fields)
 
@@ -106,9 +104,9 @@ class StartpageSpider(HtmlEngine):
         return Hit(_LINK.text(row), _TITLE.text(row), snippet, day)
 
     def following(self, page: Element, response: Response) -> Request | None:
-        self._number, self._relayed = self._number + 1, False
+        self._relayed = False
         for fields in map(hidden_fields, _PAGERS.all(page)):
-            if fields.get("page") == str(self._number):
+            if fields.get("page") == str(self.pages + 1):
                 return _post(self._fields | fields)
         return None
 

@@ -8,15 +8,14 @@ from typing import Any
 from scrapy import Request
 
 from advent_spiders.engines._api import ApiEngine, Json
-from advent_spiders.engines._filters import epochs
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
 from advent_spiders.query import Query
-from advent_spiders.reading.html.posts import counted
+from advent_spiders.reading.html.posts import counted, facts
 from advent_spiders.services.dates import CHINA
 from advent_spiders.services.requests import get
-from advent_spiders.services.text import brief, joined, line, plain
+from advent_spiders.services.text import brief, line, plain
 
 _MOST = 50
 
@@ -41,7 +40,7 @@ class V2exSpider(ApiEngine):
         words = self.clipped(query.words, 100)
         params = {"q": words, "from": (number - 1) * size, "size": size, "operator": "and"}
         if query.window:
-            params["gte"], params["lte"] = epochs(query.window, CHINA)
+            params["gte"], params["lte"] = query.window.epochs(CHINA)
         return get("https://www.sov2ex.com/api/search", params)
 
     def rows(self, data: Json) -> list[Any]:
@@ -53,7 +52,7 @@ class V2exSpider(ApiEngine):
         topic, matches = row["_source"], row.get("highlight") or {}
         # What matched may be a reply or a postscript.
         found = [plain(text) for name in matches if name != "title" for text in matches[name]]
-        about = joined(
+        about = facts(
             line(topic.get("member")),
             counted(topic.get("replies"), "reply", "replies"),
             " … ".join(found) or line(topic.get("content")),

@@ -25,6 +25,7 @@ class WeixinSpider(SogouSite):
     covers = "articles"
     checked_against = "recordings of results, a link and the captcha (2017, 2020); other clients"
 
+    home = "https://weixin.sogou.com/"
     address = "https://weixin.sogou.com/weixin"
     rows = Path("//ul[.news-list]/li[.//h3//a]")
 

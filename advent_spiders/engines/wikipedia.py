@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import Any
 from urllib.parse import quote
 
 from scrapy import Request
@@ -43,6 +42,7 @@ class WikipediaSpider(ApiEngine):
     language = Support.APPLIED
     operators = ("-word", "quotes")
     checked_against = "another client's source only: there is no recording"
+    rows_at = ("query", "search")
 
     @property
     def _site(self) -> str:
@@ -76,9 +76,6 @@ class WikipediaSpider(ApiEngine):
         if error.code is Code.RATE_LIMITED and not self._contact:
             error.hint = _NAME_A_CONTACT
         return error
-
-    def rows(self, data: Json) -> list[Any]:
-        return self.list_at(data, "query", "search")
 
     def hit(self, row: Json) -> Hit:
         # Spelt as MediaWiki spells it, so that other engines' copies fold with this one.

@@ -11,7 +11,8 @@ from advent_spiders.errors import AdventError
 from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
 from advent_spiders.query import Query
-from advent_spiders.services.text import brief, joined
+from advent_spiders.reading.html.posts import facts
+from advent_spiders.services.text import brief
 from advent_spiders.services.x_session import Session, obstacle
 
 
@@ -52,7 +53,7 @@ class XSpider(EngineSpider):
             seen.update(post.key for post in fresh)
             for post in fresh:
                 words = brief(post.article.get("preview_text") or post.text)
-                description = joined(f"@{post.author}", words, post.tally)
+                description = facts(f"@{post.author}", words, post.tally)
                 yield Hit(post.url, post.title, description, post.day)
             if not fresh or not cursor or len(seen) >= query.limit:
                 return

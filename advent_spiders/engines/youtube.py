@@ -10,13 +10,13 @@ from urllib.parse import quote
 from scrapy import Request
 
 from advent_spiders.engines._api import ApiEngine, Json, dig, listed
-from advent_spiders.engines._filters import country, period
 from advent_spiders.items import Hit, Support
 from advent_spiders.pace import Pace
 from advent_spiders.query import Query
+from advent_spiders.reading.html.posts import facts
 from advent_spiders.services.dates import day_of
 from advent_spiders.services.requests import post_json
-from advent_spiders.services.text import brief, joined, line
+from advent_spiders.services.text import brief, line
 
 _SITE = "https://www.youtube.com"
 _VERSION = "2.20260708.00.00"
@@ -44,8 +44,8 @@ class YouTubeSpider(ApiEngine):
     def page(self, query: Query, number: int) -> Request:
         # Dates come in the language of the interface.
         client = {"clientName": "WEB", "clientVersion": _VERSION, "hl": "en"}
-        if query.asked_language and country(query) != "CN":
-            client["gl"] = country(query)
+        if query.asked_language and query.country != "CN":
+            client["gl"] = query.country
         body: Json = {"context": {"client": client}}
         if number == 1:
             body |= {"query": query.words, "params": _filters(query)}
@@ -71,9 +71,9 @@ class YouTubeSpider(ApiEngine):
         return Hit(
             f"{_SITE}/watch?v={quote(row['videoId'], safe='')}",
             _text(row.get("title")),
-            brief(joined(_text(row.get("lengthText")), _text(row.get("viewCountText")), about)),
+            brief(facts(_text(row.get("lengthText")), _text(row.get("viewCountText")), about)),
             day_of(_text(row.get("publishedTimeText")).removeprefix("Streamed ")),
-            authors=list(filter(None, [_text(row.get("ownerText"))])),
+            authors=listed(_text(row.get("ownerText"))),
         )
 
     def more(self, data: Json, number: int) -> bool:
@@ -84,7 +84,7 @@ class YouTubeSpider(ApiEngine):
 
 def _filters(query: Query) -> str:
     """A protocol buffer that asks for videos only, and for their age."""
-    age = period(query, 2, 3, 4, 5)
+    age = query.period(2, 3, 4, 5)
     fields = bytes([8, age] if age else []) + bytes([16, 1])
     return base64.b64encode(bytes([18, len(fields)]) + fields).decode()
 

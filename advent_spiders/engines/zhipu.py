@@ -8,15 +8,12 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
-from advent_spiders.engines._api import ApiEngine, Json, dig
-from advent_spiders.engines._filters import hosts, period
+from advent_spiders.engines._api import ApiEngine, Fields, Json, dig
 from advent_spiders.errors import AdventError, Code, invalid
-from advent_spiders.items import Hit, Support
+from advent_spiders.items import Support
 from advent_spiders.query import Query
-from advent_spiders.services.dates import day_of
 from advent_spiders.services.refusals import Account, decoded
 from advent_spiders.services.requests import post_json
-from advent_spiders.services.text import brief, line
 
 _WITH_LINKS = "search_pro_sogou"
 _BACK_ENDS = ("search_std", "search_pro", _WITH_LINKS, "search_pro_quark")
@@ -46,6 +43,7 @@ class ZhipuSpider(ApiEngine):
     domains = Support.BEST_EFFORT
     checked_against = "a recording from its international host (2025) and its OpenAPI spec (2026)"
     probe = "人工智能"
+    fields = Fields(url="link", date="publish_date")
 
     _linkless = False
 
@@ -69,8 +67,7 @@ class ZhipuSpider(ApiEngine):
             )
 
     def _request(self, query: Query, back_end: str) -> Request:
-        included, _ = hosts(query)
-        count = self.at_most(50)
+        included, count = query.included_hosts, self.at_most(50)
         body = {
             "search_query": self.clipped(query.words, 70),
             "search_engine": back_end,
@@ -78,7 +75,7 @@ class ZhipuSpider(ApiEngine):
             # Sogou's back end counts only in tens.
             "count": -(-count // 10) * 10 if back_end == _WITH_LINKS else count,
             "search_domain_filter": included[0] if included and len(included) == 1 else None,
-            "search_recency_filter": period(query, "oneDay", "oneWeek", "oneMonth", "oneYear"),
+            "search_recency_filter": query.period("oneDay", "oneWeek", "oneMonth", "oneYear"),
         }
         return post_json("https://open.bigmodel.cn/api/paas/v4/web_search", body, self.bearer)
 
@@ -94,10 +91,6 @@ class ZhipuSpider(ApiEngine):
         linked = [row for row in rows if dig(row, "link") != ""]
         self._linkless = bool(rows) and not linked
         return linked
-
-    def hit(self, row: Json) -> Hit:
-        day = day_of(row.get("publish_date"))
-        return Hit(line(row.get("link")), line(row.get("title")), brief(row.get("content")), day)
 
 
 def _found_nothing(response: Response) -> bool:

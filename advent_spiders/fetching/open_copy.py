@@ -13,10 +13,10 @@ from scrapy import Request
 from advent_spiders.core.reader import PageReader
 from advent_spiders.errors import AdventError
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.html.posts import MARKDOWN
+from advent_spiders.reading.html.posts import MARKDOWN, facts
 from advent_spiders.services import openalex
 from advent_spiders.services.requests import get
-from advent_spiders.services.text import joined, line, plain
+from advent_spiders.services.text import line, plain
 from advent_spiders.site_spider import MISREAD
 
 _DOI = re.compile(r"https?://(?:dx\.|www\.)?doi\.org/(10\.\d+(?:/|%2F)[^?#]+)", re.IGNORECASE)
@@ -45,7 +45,7 @@ class Record:
     def document(self, doi: str) -> Document:
         authors = ", ".join(self.authors[:_MOST_AUTHORS])
         authors += " et al." * (len(self.authors) > _MOST_AUTHORS)
-        parts = [f"# {self.title}", joined(authors, self.venue, self.date, f"DOI {doi}")]
+        parts = [f"# {self.title}", facts(authors, self.venue, self.date, f"DOI {doi}")]
         parts += ["## Abstract", self.abstract] * bool(self.abstract)
         return Document("\n\n".join(parts), MARKDOWN, self.title, authors, self.date, self.venue)
 

@@ -37,8 +37,3 @@ def brief(value: object) -> str:
     """A long extract, cut to the length of a description."""
     text = line(value)
     return text if len(text) <= _LONGEST_DESCRIPTION else f"{text[: _LONGEST_DESCRIPTION - 1]}…"
-
-
-def joined(*parts: object) -> str:
-    """Facts about a result in one line, without the empty ones."""
-    return " · ".join(str(part) for part in parts if part)

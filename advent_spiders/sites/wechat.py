@@ -53,7 +53,7 @@ class WeChatReader(SiteSpider):
         engine = WeixinSpider.for_call(self.crawler, self.call)
         engine.query = Query("", search_mode="request")
         # A link opens only with the cookies that Sogou gives a visitor.
-        await engine.warm_up("https://weixin.sogou.com/")
+        await engine.warm_up(engine.home)
         if not is_web_url(url := await engine.unwrap(Hit(link, ""))):
             raise AdventError(
                 Code.NOT_FOUND,
