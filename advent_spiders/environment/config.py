@@ -22,7 +22,7 @@ from advent_spiders.environment.userfiles import read_text
 from advent_spiders.environment.variables import Secret
 from advent_spiders.errors import AdventError, invalid
 
-VERSION = "1.1.0"
+VERSION = "1.2.0"
 USER_AGENT = f"AdventSearch/{VERSION} (Scrapy; reads pages for its user)"
 MEGABYTE = 1024 * 1024
 

@@ -1,6 +1,10 @@
-"""Checks that an installed `advent` serves, searches and reads: `python -m … COMMAND…`."""
+"""Checks that an installed `advent` searches, reads, crawls and ranks by meaning.
+
+python -m tests.support.check_install COMMAND…
+"""
 
 import io
+import json
 import os
 import sys
 import tempfile
@@ -13,6 +17,14 @@ from tests.support.pages import DUCKDUCKGO, article, duckduckgo, hits
 from tests.support.pdfs import draw, pdf
 from tests.support.processes import run, served
 from tests.support.web import Web
+
+# The question shares no word with its answer, and two with the decoy.
+QUESTION = "make a script wait a moment"
+MANUAL = {
+    "sleep": "Suspend execution for the given number of seconds.",
+    "decoy": "The script of the play has one fine moment.",
+    "trees": "Delete an entire directory tree.",
+}
 
 
 def check(command):
@@ -37,12 +49,29 @@ def check(command):
         for words in (["search", "tea", "-e", "ddg"], ["engines"], ["setup", "cursor"], ["setup"]):
             done = run([*command, *words], env)
             assert done.returncode == 0 and done.stdout, done.stderr
-        if model := locate(Environment(os.environ)):
-            folder = str(model.tokenizer.parent)
-            done = run([*command, "library", "index"], env, ADVENT_MODEL_DIR=folder)
-            assert "by words and meaning" in done.stdout, done.stderr
+        meaning = by_meaning(command, env, web)
         os.chdir(tempfile.gettempdir())
-    print(f"{' '.join(command)} serves, searches, reads and crawls.")
+    print(f"{' '.join(command)} serves, searches, reads and crawls; {meaning}.")
+
+
+def by_meaning(command, env, web):
+    if not (model := locate(Environment(os.environ))):
+        return "meaning was not checked: fetch the model with `advent library index`"
+    env = env | {"ADVENT_MODEL_DIR": str(model.tokenizer.parent)}
+    web.route("manual.test/", article(*(f'<a href="/{name}">{name}</a> ' for name in MANUAL)))
+    for name, text in MANUAL.items():
+        web.route(f"manual.test/{name}", article(text, title=name))
+    assert run([*command, "crawl", "manual.test"], env).returncode == 0
+    done = run([*command, "library", "index"], env)
+    assert "by words and meaning" in done.stdout, done.stderr
+
+    def finds(**settings):
+        done = run([*command, "search", QUESTION, "-e", "library", "--json"], env, **settings)
+        return [result["url"] for result in json.loads(done.stdout)["results"]]
+
+    assert "https://manual.test/sleep" in finds()[:2]
+    assert "https://manual.test/sleep" not in finds(ADVENT_MEANING="0")
+    return "it answers from the library by meaning"
 
 
 if __name__ == "__main__":
