@@ -16,7 +16,9 @@ from mcp_front.cli.options import Commands, command
 
 def add(commands: Commands) -> None:
     parser = command(commands, "serve", "Run the MCP server, on stdio unless --http is given.", run)
-    parser.add_argument("--http", metavar="[HOST:]PORT", help="Serve streamable HTTP at /mcp.")
+    parser.add_argument(
+        "--http", metavar="[HOST:]PORT", help="Serve MCP at /mcp, and SearXNG's API at /search."
+    )
 
 
 def run(advent: Advent, options: argparse.Namespace) -> NoReturn:
