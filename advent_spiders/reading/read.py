@@ -7,7 +7,7 @@ from w3lib.encoding import html_to_unicode
 from advent_spiders.errors import invalid
 from advent_spiders.reading import sniffing
 from advent_spiders.reading.document import Document, check_length
-from advent_spiders.reading.markdown.links import as_sent, link_list, take_links
+from advent_spiders.reading.markdown.links import link_list, take_links
 from advent_spiders.reading.variant import Variant
 
 FORMATS = ("article", "full", "html", "links")
@@ -67,33 +67,50 @@ def _text(text: str, kind: str, url: str, include_links: bool, collect_links: bo
     return Document(text, kind)
 
 
-def _whole(
+def _page(
+    html: str, url: str, encoding: str, content_type: str, variant: Variant, collect_links: bool
+) -> Document:
+    from advent_spiders.reading.article.page import read_page
+    from advent_spiders.reading.html.source import Source
+
+    source = Source.of(html, url, encoding, content_type)
+    is_prose = variant.format in ("article", "full") and not variant.fields
+    watched = source.copy() if variant.watched and is_prose else None
+    if variant.is_part:
+        from advent_spiders.reading.records.selection import read_part
+
+        document = read_part(source, variant, collect_links)
+    else:
+        document = read_page(source, variant.text_format, variant.include_links, collect_links)
+    if watched:
+        from advent_spiders.reading.changes.view import view_of
+
+        check_length(len(document.text))
+        document.view = view_of(watched, variant) or document.text
+    return document
+
+
+def _read(
     body: bytes, content_type: str, url: str, variant: Variant, collect_links: bool
 ) -> Document:
     format, include_links = variant.text_format, variant.include_links
-    wants_links = collect_links or format == "links"
-    if kind := sniffing.binary_type(body, content_type):
+    binary = sniffing.binary_type(body, content_type)
+    encoding, text = ("", "") if binary else html_to_unicode(content_type, body, url=url)
+    kind = binary or sniffing.text_type(text, content_type, url)
+    if kind == sniffing.HTML:
+        return _page(text, url, encoding, content_type, variant, collect_links)
+    if variant.is_part:
+        from advent_spiders.reading.records.selection import read_xml_part
+
+        return read_xml_part(text, kind, url, variant)
+    if binary:
         document = _binary(body, kind, url, include_links or format == "links")
         if format == "links":
             document.links = take_links(document.text, url)[1]
+    elif format == "html":
+        return Document(text, kind)
     else:
-        encoding, text = html_to_unicode(content_type, body, url=url)
-        kind = sniffing.text_type(text, content_type, url)
-        if kind == sniffing.HTML:
-            from advent_spiders.reading.article.page import read_page
-            from advent_spiders.reading.html.load_more import note_more
-            from advent_spiders.reading.html.parsing import as_xhtml
-
-            if "xhtml" in content_type and format != "html":
-                text = as_xhtml(text)
-            document = read_page(text, url, format, include_links, collect_links)
-            document.links = [(as_sent(to, encoding), label) for to, label in document.links]
-            if format != "html" and not collect_links:
-                note_more(document, text)
-            return document
-        if format == "html":
-            return Document(text, kind)
-        document = _described(text, kind, url, variant, wants_links)
+        document = _described(text, kind, url, variant, collect_links or format == "links")
     if format == "links":
         document.text, document.anchors, document.page_starts = link_list(document.links), {}, []
         document.binary = False
@@ -109,19 +126,8 @@ def read_variant(
 
     Raises AdventError for a file that is damaged, locked or past a limit.
     """
-    if variant.is_part:
-        from advent_spiders.reading.records.selection import read_part
-
-        document = read_part(body, content_type, url, variant, collect_links)
-    else:
-        document = _whole(body, content_type, url, variant, collect_links)
+    document = _read(body, content_type, url, variant, collect_links)
     check_length(len(document.text))
-    is_prose = variant.format in ("article", "full") and not variant.fields
-    if variant.watched and is_prose and document.content_type == sniffing.HTML:
-        from advent_spiders.reading.changes.view import view_of
-
-        html = html_to_unicode(content_type, body, url=url)[1]
-        document.view = view_of(html, url, variant) or document.text
     document.drop_invisible()
     return document
 

@@ -14,23 +14,20 @@ from advent_spiders.reading.article.threads import thread_content
 from advent_spiders.reading.document import Document, step
 from advent_spiders.reading.html import metadata
 from advent_spiders.reading.html.boxes import label_boxes
-from advent_spiders.reading.html.embeds import assemble, tracks
+from advent_spiders.reading.html.embeds import tracks
 from advent_spiders.reading.html.formulas import mark_formulas
+from advent_spiders.reading.html.load_more import offered_after, offers_of_more
 from advent_spiders.reading.html.manuals import mark_entries
 from advent_spiders.reading.html.pager import next_url
-from advent_spiders.reading.html.parsing import parse, without_looks
+from advent_spiders.reading.html.parsing import without_looks
+from advent_spiders.reading.html.source import Source
 from advent_spiders.reading.html.stand_ins import stand_in
 from advent_spiders.reading.html.stubs import Signs
 from advent_spiders.reading.html.to_markdown import Writer
-from advent_spiders.reading.html.tree import Element, body_of, text_of
+from advent_spiders.reading.html.tree import Element, text_of
 from advent_spiders.reading.html.visibility import remove_unseen
-from advent_spiders.reading.markdown.links import absolute, affordable_base, link_list
+from advent_spiders.reading.markdown.links import absolute, as_sent, link_list
 from advent_spiders.urls import is_route
-
-
-def _base_url(root: Element, url: str) -> str:
-    stated = metadata.base_of(root, url)
-    return stated if stated.startswith("http") else url
 
 
 def _links(root: Element, base_url: str, followable: bool) -> list[tuple[str, str]]:
@@ -63,13 +60,9 @@ def _article(body: Element, clues: Clues) -> list[Element]:
     return [choose(draft)]
 
 
-def read_page(
-    html: str, url: str, format: str, include_links: bool, collect_links: bool
-) -> Document:
-    root = parse(html)
-    body = body_of(root)
-    stated_base = _base_url(root, url)
-    base_url = affordable_base(stated_base, html)
+def read_page(source: Source, format: str, include_links: bool, collect_links: bool) -> Document:
+    html, url, root, body = source.html, source.url, source.root, source.body
+    stated_base, base_url = source.stated_base, source.base_url
     document = Document("", "text/html")
     if base_url != stated_base and (include_links or collect_links or format == "links"):
         document.warnings.append(
@@ -78,7 +71,7 @@ def read_page(
         )
     meta, facts = metadata.metas(root), metadata.linked_data(root)
     titles = metadata.stated_titles(root, meta)
-    assemble(body, html)
+    offers = [] if collect_links or format == "html" else offers_of_more(body, html)
     signs = Signs.of(root)
 
     with step("Its formulas", document.warnings):
@@ -87,7 +80,8 @@ def read_page(
     etree.strip_elements(body, "script", with_tail=False)
     document.next_url = next_url(root, base_url, url)
     if collect_links:
-        document.links = _links(root, base_url, followable=True)
+        links = _links(root, base_url, followable=True)
+        document.links = [(as_sent(to, source.encoding), label) for to, label in links]
     if format == "links":
         document.text = link_list(_links(root, base_url, followable=False))
     if format == "article":
@@ -120,4 +114,5 @@ def read_page(
         writer = Writer(base_url, include_links)
         document.text, document.anchors = writer.write(elements), writer.anchors
         document.anchor_ends = writer.anchor_ends
+    document.more_behind = offered_after(document.text, offers)
     return document

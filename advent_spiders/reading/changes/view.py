@@ -7,10 +7,8 @@ from itertools import islice
 
 from advent_spiders.reading.article.products import PRICE
 from advent_spiders.reading.html.class_names import names_of
-from advent_spiders.reading.html.embeds import assemble
 from advent_spiders.reading.html.formulas import mark_formulas
-from advent_spiders.reading.html.metadata import base_of
-from advent_spiders.reading.html.parsing import parse
+from advent_spiders.reading.html.source import Source
 from advent_spiders.reading.html.to_markdown import Writer
 from advent_spiders.reading.html.tree import (
     BLOCKS,
@@ -18,7 +16,6 @@ from advent_spiders.reading.html.tree import (
     LOOK,
     Element,
     Look,
-    body_of,
     empty,
     empty_all,
     is_within,
@@ -27,7 +24,6 @@ from advent_spiders.reading.html.tree import (
     text_of,
 )
 from advent_spiders.reading.html.visibility import remove_unseen
-from advent_spiders.reading.markdown.links import affordable_base
 from advent_spiders.reading.records.css import Css
 from advent_spiders.reading.variant import Variant
 
@@ -48,15 +44,13 @@ _NARROW = re.compile(r"(?:sm|md|lg|xl):hidden|d-(?:sm|md|lg|xl)-none")
 _LONGEST_ADVERT, _LONGEST_LIST, _PANEL = 500, 200, 200
 
 
-def view_of(html: str, url: str, variant: Variant) -> str:
+def view_of(source: Source, variant: Variant) -> str:
     """Markdown; "" for a selected part that has no more to show than its text."""
-    root = parse(html)
-    body, base = body_of(root), affordable_base(base_of(root, url), html)
-    assemble(body, html)
+    root, body = source.root, source.body
     parts = Css(variant.select).elements(root) if variant.select else [body]
     if variant.select and all(part.find(".//button") is None for part in parts):
         return ""
-    mark_formulas(body, html)
+    mark_formulas(body, source.html)
     for control in body.iter("button", "input"):
         _show(control)
     page = text_of(body)
@@ -77,7 +71,7 @@ def view_of(html: str, url: str, variant: Variant) -> str:
         if not _is_file(element):
             for name in filter(_ADDRESS.search, map(str, element.keys())):
                 del element.attrib[name]
-    text = Writer(base, include_links=True).write(outermost(parts))
+    text = Writer(source.base_url, include_links=True).write(outermost(parts))
     title = "" if variant.select else " ".join(root.findtext("head/title", "").split())
     return f"Title: {title}\n\n{text}" if title else text
 

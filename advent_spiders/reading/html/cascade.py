@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -52,6 +53,11 @@ _SIDES = ("top", "right", "bottom", "left")
 _KNOWN = _PROPERTIES | {*_ALIASES, "margin", "padding", "inset", "font", "background"}
 _CLASS = re.compile(r"\.((?:[\w-]|\\[^\da-fA-F])++)(?!\\)")
 _ASIDE = re.compile(r"\[[^\]]*+\]|\((?:[^()]++|\([^()]*+\))*+\)")
+# Nobody points at a page that is only read.
+_NEVER = re.compile(r"(?<!\\):(?:hover|focus|active|visited)")
+# The last class that a selector names, and what follows it.
+_LAST_CLASS = re.compile(r"[^,\\]*\.(-?[^\W\d][\w-]*+)([^,\\.]*+)")
+_FEW = 40  # elements that cost less to try one by one than a walk over the page
 _MOST_WORK = 30_000_000  # selectors times elements
 _MOST_CSS = 2_000_000
 
@@ -89,9 +95,13 @@ def _inline(style: str) -> tuple[Declared, Declared]:
     return _by_importance(StyleDeclaration.parse(style))
 
 
+def _bare(selector: str) -> str:
+    """Without what stands in brackets. A star is left, so that no two names run together."""
+    return _ASIDE.sub("*", selector) if "(" in selector or "[" in selector else selector
+
+
 def _classes_in(selector: str) -> list[str]:
-    bare = _ASIDE.sub("", selector) if "(" in selector or "[" in selector else selector
-    return [name.replace("\\", "") for name in _CLASS.findall(bare)]
+    return [name.replace("\\", "") for name in _CLASS.findall(_bare(selector))]
 
 
 def _shows(style: StyleDeclaration) -> bool:
@@ -106,6 +116,18 @@ def _applies(sheet: Element, root: Element) -> bool:
     return owner == root and suits_the_screen(sheet.attr("media") or "")
 
 
+def _by_class(root: Element) -> dict[str, list[Element]]:
+    by_value: dict[str | None, list[Element]] = defaultdict(list)
+    for element in root.select("[class]"):
+        by_value[element.attr("class")].append(element)
+    found: dict[str, list[Element]] = defaultdict(list)
+    for value, elements in by_value.items():
+        for name in (value or "").split():
+            found[name] += elements
+    # No search finds the root, so a selector with one of its classes has nowhere to start.
+    return found | {name: [] for name in (root.attr("class") or "").split()}
+
+
 class Cascade:
     """The declarations of each element under `root` that has any. Nothing is inherited yet."""
 
@@ -118,8 +140,8 @@ class Cascade:
         if self.is_computed:
             self._inline(COMPUTED, 0)
             return
-        found = root.xpath("descendant-or-self::*/@class")
-        self._classes = set(" ".join(map(str, found)).split()) if isinstance(found, list) else set()
+        self._by_class = _by_class(root)
+        self._classes = set(self._by_class)
         sheets = (sheet.text for sheet in root.iter_elements("style") if _applies(sheet, root))
         self._apply("\n".join(sheets)[:_MOST_CSS])
 
@@ -187,7 +209,22 @@ class Cascade:
     def _match(self, ranked: list[_Rule]) -> None:
         for _, selector, declared in ranked:
             with suppress(ValueError, RecursionError):  # a browser skips what it cannot match
-                self._add(self._root.select(selector), declared)
+                self._add(self._select(selector), declared)
+
+    def _select(self, selector: str) -> Iterable[Element]:
+        """As a browser does, it starts from the elements that have the selector's last class."""
+        bare = _bare(selector)
+        if _NEVER.search(bare):
+            return ()
+        if (last := _LAST_CLASS.fullmatch(bare)) and (having := self._by_class.get(last[1])):
+            if selector == f".{last[1]}":
+                return having
+            if len(having) < _FEW and not re.search(r"[\s>+~]", last[2]):
+                return [element for element in having if element.matches(selector)]
+            if len(having) < _FEW and not re.search(r"[+~]", last[2]):
+                tops = (e for e in having if not (e.parent or e).closest(f".{last[1]}"))
+                return [inner for top in tops for inner in top.select(selector)]
+        return self._root.select(selector)
 
     def _inline(self, attribute: str, importance: int) -> None:
         selector = f'[{attribute}*="important" i]' if importance else f"[{attribute}]"

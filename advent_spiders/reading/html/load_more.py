@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from html import unescape
 from itertools import islice
 
-from advent_spiders.reading.document import Document
-from advent_spiders.reading.html.parsing import parse
-from advent_spiders.reading.html.tree import Element, Look, body_of, is_within, looks, text_of
+from advent_spiders.reading.html.tree import Element, Look, is_within, looks, text_of
 
 # These three are JavaScript's patterns too. Each matches a whole label, in any letter case.
 _EDGE = r"[^a-z0-9\u4e00-\u9fff]{0,6}"
@@ -41,35 +39,43 @@ COSTS = (
 
 _MORE, _COSTS = re.compile(MORE, re.IGNORECASE), re.compile(COSTS, re.IGNORECASE)
 # Apart, since a pattern that starts with a fixed text is found many times faster.
-_KEY_WORDS = [re.compile(word) for word in ("ore(?<=[ >][mM]ore)", "MORE", "lder ", "更多")]
+_KEY_WORDS = {"ore": "ore(?<=[ >][mM]ore)", "MORE": "MORE", "lder ": "lder ", "更多": "更多"}
 _LOADS = re.compile(r"load|[载載]", re.IGNORECASE)
 # What these open is in the page already, or is no part of its content.
 _ASIDE = re.compile(r"filter|option|detail|info|about|categor|tag|详情|信息|介绍", re.IGNORECASE)
 _LEAST_ROWS, _REACH = 3, 4
 
+Offer = tuple[str, list[str]]  # a control's label, and words from each of the rows before it
 
-def note_more(document: Document, html: str, selected: Iterable[Element] = ()) -> None:
-    """Note a control that loads more, if it follows a list whose rows were read or `selected`."""
+
+def offers_of_more(body: Element, html: str) -> list[Offer]:
+    """The controls that load more of the list before them."""
     if not any(_MORE.match(label.strip()) for label in _labels(html)):
-        return
-    words = _letters("".join(map(text_of, selected)) or document.text)
-    offers = (
+        return []
+    controls = (
         (control, label)
-        for control in body_of(parse(html)).iter("button", "a", "div", "span", "p", "li", "input")
+        for control in body.iter("button", "a", "div", "span", "p", "li", "input")
         if not len(control) or control.tag in ("button", "a")
         if len(label := text_of(control) or control.get("value", "")) < 60 and _MORE.match(label)
     )
-    for control, label in islice(offers, 50):
-        if _loads_here(control, label) and (rows := _rows_before(control)):
-            pieces = (max(map(str, row.itertext()), key=len) for row in rows[-10:])
-            if 2 * sum(_letters(piece)[:40] in words for piece in pieces) > len(rows[-10:]):
-                document.more_behind = label
-                return
+    return [
+        (label, [_letters(max(map(str, row.itertext()), key=len))[:40] for row in rows[-10:]])
+        for control, label in islice(controls, 50)
+        if _loads_here(control, label) and (rows := _rows_before(control))
+    ]
+
+
+def offered_after(text: str, offers: list[Offer]) -> str:
+    """The label of the first whose rows are in `text`."""
+    words = _letters(text) if offers else ""
+    found = (label for label, rows in offers if 2 * sum(row in words for row in rows) > len(rows))
+    return next(found, "")
 
 
 def _labels(html: str) -> Iterator[str]:
-    """Short texts that may be such a control's, found without parsing the page."""
-    for at in (found.start() for word in _KEY_WORDS for found in word.finditer(html)):
+    """Short texts that may be such a control's, found without a walk over the tree."""
+    patterns = (pattern for word, pattern in _KEY_WORDS.items() if word in html)
+    for at in (found.start() for pattern in patterns for found in re.finditer(pattern, html)):
         before = html[max(at - 200, 0) : at].rpartition(">")[2].rpartition('value="')[2]
         after = html[at : at + 200].partition("<")[0].partition('"')[0]
         yield " ".join(unescape(before + after).split())

@@ -11,7 +11,6 @@ from typing import Any
 from advent_spiders.reading.dates import iso_day
 from advent_spiders.reading.document import Document
 from advent_spiders.reading.html.tree import Element, is_within, text_of
-from advent_spiders.reading.markdown.links import absolute
 
 Facts = dict[str, Any]
 
@@ -30,12 +29,6 @@ _DATELINE = re.compile(
 )
 _NOT_PUBLISHED = re.compile(r"updat|modif|edited|comment|更新", re.IGNORECASE)
 _NEAR_HEADLINE = 60  # elements
-
-
-def base_of(root: Element, url: str) -> str:
-    """What the page's relative addresses start from."""
-    base = root.find("head/base[@href]")
-    return (base is not None and absolute(url, base.get("href", ""))) or url
 
 
 def metas(root: Element) -> dict[str, list[str]]:

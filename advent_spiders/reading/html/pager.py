@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice, pairwise
 from typing import NamedTuple
 from urllib.parse import unquote, urldefrag
 
-from advent_spiders.reading.html.tree import Element, text_of
+from advent_spiders.reading.html.tree import Element, raw_text, text_of
 from advent_spiders.reading.markdown.links import absolute
 from advent_spiders.urls import host_of, strip_tracking
 
@@ -32,6 +33,7 @@ _NEXT, _CURRENT, _DISABLED = (
     re.compile(rf"(?<![a-z])(?:{names})", re.IGNORECASE)
     for names in ("next|older", "current|active|selected", "disabled")
 )
+_STATES = ("aria-current", "aria-disabled")
 _DATED = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _DIGIT, _FIGURES = re.compile(r"\d"), re.compile(r"\d+")
 _LONGEST_ADDRESS = 4000
@@ -66,17 +68,24 @@ def _marks(link: Element) -> str:
     """What the link's markup, or that of a wrapper around it alone, calls it."""
     parent = link.getparent()
     boxes = [link, *link[:2], *([parent] if parent is not None and len(parent) == 1 else [])]
-    said = " ".join(box.get(name, "") for box in boxes for name in ("class", "id", "rel"))
-    states = (f"aria-{name}" for name in ("current", "disabled"))
-    return " ".join([said, *(name for name in states if link.get(name, "false") != "false")])
+    said = [value for box in boxes for name, value in box.items() if name in ("class", "id", "rel")]
+    said += [name for name in _STATES if link.get(name, "false") != "false"]
+    return " ".join(said)
 
 
 def _points_forward(link: Element, label: str) -> bool:
     if "prev" in link.get("rel", "").lower():
         return False
-    names = (link.get("aria-label"), link.get("title"), *(e.get("alt") for e in link[:2]))
-    is_named = any(_FORWARD.search(name) for name in (label, *names) if name and len(name) < 30)
-    return is_named or bool(_NEXT.search(_marks(link)))
+    for name in (
+        label,
+        link.get("aria-label"),
+        link.get("title"),
+        *[e.get("alt") for e in link[:2]],
+    ):
+        if name and len(name) < 30 and _FORWARD.search(name):
+            return True
+    marks = _marks(link).lower()
+    return ("next" in marks or "older" in marks) and bool(_NEXT.search(marks))
 
 
 def _is_one_on(url: str, target: str) -> bool:
@@ -116,7 +125,7 @@ class _Pager:
 
     def by_numbers(self, links: list[Element]) -> Iterator[str]:
         """In a row of page numbers, the one after that which leads nowhere."""
-        for box in dict.fromkeys(row for row in map(_row_of, links) if row is not None):
+        for box in _rows_of(links):
             row = list(self._numbers(box))
             counted = {number for number, target in row if target}
             for (number, here), (following, target) in pairwise(row):
@@ -184,18 +193,27 @@ class _Pager:
             yield later[max(later)]
 
 
-def _row_of(link: Element) -> Element | None:
-    """The box that holds a numbered link and those around it."""
-    row = None
-    for box in islice(link.iterancestors(), 4):
-        if box.tag == "tr" and len(box) == 7 and box.getnext() is not None:
-            return None  # a week
-        if len(box) > 200 or len(text := text_of(box)) > _LARGEST_PAGER:
-            break
-        if row is not None and len(text) > len(text_of(row)) + 40:
-            break
-        row = box if len(_FIGURES.findall(" ".join(map(str, box.itertext())))) > 1 else None
-    return row
+def _rows_of(links: list[Element]) -> list[Element]:
+    """The boxes that hold a numbered link and those around it."""
+
+    @cache
+    def size(box: Element) -> int:
+        words = raw_text(box).split(None, _LARGEST_PAGER) if len(box) <= 200 else None
+        return _LARGEST_PAGER + 1 if words is None else len(" ".join(words))
+
+    @cache
+    def row_from(parent: Element) -> Element | None:
+        row = None
+        for box in (parent, *islice(parent.iterancestors(), 3)):
+            if box.tag == "tr" and len(box) == 7 and box.getnext() is not None:
+                return None  # a week
+            if size(box) > _LARGEST_PAGER or (row is not None and size(box) > size(row) + 40):
+                break
+            row = box if len(_FIGURES.findall(" ".join(map(str, box.itertext())))) > 1 else None
+        return row
+
+    rows = (row_from(link.getparent()) for link in links)
+    return list(dict.fromkeys(row for row in rows if row is not None))
 
 
 def next_url(root: Element, base_url: str, url: str) -> str:

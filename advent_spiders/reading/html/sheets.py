@@ -18,7 +18,12 @@ _RANGE = re.compile(rf"(?:{_NUMBER}([<>])=?)?(width|height)(?:([<>])=?{_NUMBER})
 
 _STRING = r""""(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|\\."""
 _NOISE = re.compile(rf"({_STRING}|url\([^()\"']*+\))|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?|<!--|-->")
-_TOKEN = re.compile(rf"{_STRING}|[{{}}]|@(media|supports|layer)\b([^{{}};]*+)\{{", re.IGNORECASE)
+# Whole rules are passed over, up to a brace that opens or closes a group of them.
+_PLAIN = rf"[^{{}}\"'\\@]++|{_STRING}"
+_TOKEN = re.compile(
+    rf"(?:{_PLAIN}|\{{(?:{_PLAIN})*+\}})*+([{{}}]|@(media|supports|layer)\b([^{{}};]*+)\{{|.|$)",
+    re.IGNORECASE,
+)
 _SELECTOR = re.compile(r"(?:[^,(\[\\]++|\\.|\[[^\]]*+\]?|\((?:[^()]++|\([^()]*+\)?)*+\)?)++")
 
 # What Tailwind, Bootstrap and their like mean by these, wherever their sheets are.
@@ -104,16 +109,16 @@ def _unconditional(css: str) -> str:
     unwrapped: list[bool] = []
     for token in _TOKEN.finditer(css):
         cut = False
-        if token[0] == "}":
+        if token[1] == "}":
             cut = bool(unwrapped) and unwrapped.pop()
-        elif token[1]:
-            kind, condition = token[1].lower(), token[2]
+        elif token[2]:
+            kind, condition = token[2].lower(), token[3]
             cut = suits_the_screen(condition) if kind == "media" else "not " not in condition
             unwrapped.append(cut)
-        elif token[0] == "{":
+        elif token[1] == "{":
             unwrapped.append(False)
         if cut:
-            parts.append(css[start : token.start()])
+            parts.append(css[start : token.start(1)])
             start = token.end()
     return "".join([*parts, css[start:]])
 

@@ -10,17 +10,14 @@ from copy import deepcopy
 from typing import Any
 
 from lxml import etree
-from w3lib.encoding import html_to_unicode
 
 from advent_spiders.errors import AdventError, Code
-from advent_spiders.reading import sniffing
 from advent_spiders.reading.article.page import read_page
 from advent_spiders.reading.document import Document, check_length
-from advent_spiders.reading.html.embeds import assemble
 from advent_spiders.reading.html.formulas import mark_formulas
-from advent_spiders.reading.html.load_more import note_more
-from advent_spiders.reading.html.metadata import base_of
+from advent_spiders.reading.html.load_more import offered_after, offers_of_more
 from advent_spiders.reading.html.parsing import parse, without_looks
+from advent_spiders.reading.html.source import Source
 from advent_spiders.reading.html.to_markdown import Writer
 from advent_spiders.reading.html.tree import (
     LOOK,
@@ -30,9 +27,10 @@ from advent_spiders.reading.html.tree import (
     is_within,
     outermost,
     raw_text,
+    text_of,
 )
 from advent_spiders.reading.html.visibility import Survey, remove_unseen, whole_page_unseen
-from advent_spiders.reading.markdown.links import affordable_base, as_sent, link_list
+from advent_spiders.reading.markdown.links import link_list
 from advent_spiders.reading.records.css import OWN_TEXT, Css
 from advent_spiders.reading.records.repeats import repeated_blocks
 from advent_spiders.reading.records.structured_data import structured_data
@@ -43,19 +41,41 @@ _IMPLIED = "advent-implied"
 _UNSHOWN = ("script", "style", "title", "meta", "textarea", "button", "option", "input")
 
 
-def read_part(
-    body: bytes, content_type: str, url: str, variant: Variant, collect_links: bool
-) -> Document:
+def read_part(source: Source, variant: Variant, collect_links: bool) -> Document:
     """The facts and links are the whole page's. Records and data are JSON Lines."""
+    document = read_page(source.copy(), "html", False, collect_links)
+    offers = [] if collect_links or not variant.select else offers_of_more(source.body, source.html)
+    elements = _fill(document, source.root, source.base_url, source.url, variant)
+    if offers:
+        text = "".join(map(text_of, outermost(elements)))
+        document.more_behind = offered_after(text, offers)
+    return document
+
+
+def read_xml_part(text: str, kind: str, url: str, variant: Variant) -> Document:
+    """Refuses any other kind of file."""
+    if not kind.endswith("xml") or (root := _xml(text)) is None:
+        raise AdventError(
+            Code.UNSUPPORTED,
+            f"select, format: data and product read HTML and XML, but {url[:300]} is {kind}.",
+            "Leave them out; find and highlights pick parts of any text.",
+        )
+    _fill(document := Document("", kind), root, url, url, variant)
+    return document
+
+
+def _fill(
+    document: Document, root: Element, base_url: str, url: str, variant: Variant
+) -> list[Element]:
+    """Write the document's text, and give the elements that it is of."""
     select, fields, format = variant.select, variant.named_selectors, variant.text_format
-    document, root, base_url, html = _opened(body, content_type, url, collect_links)
     if format == "product":
         from advent_spiders.reading.records.product import read_product  # slow to load
 
         found, document.listed = read_product(root, base_url, url, document.warnings)
         document.text = _lines([found] if found else [])
         document.shell &= "price" not in found
-        return document
+        return []
     css = Css(select or ":root")
     _imply_row_groups(root, " ".join([select, *dict(fields).values()]))
     elements = _matches(css, select, root)
@@ -86,30 +106,7 @@ def read_part(
         document.scripted = next(root.iter("script"), None) is not None
     elif all(element.tag in ("script", "meta") for element in elements):
         document.shell = False
-    elif select and not collect_links:
-        note_more(document, html, outermost(elements))
-    return document
-
-
-def _opened(
-    body: bytes, content_type: str, url: str, collect_links: bool
-) -> tuple[Document, Element, str, str]:
-    """The page's facts, its tree, the base of its addresses, and its HTML."""
-    if not (kind := sniffing.binary_type(body, content_type)):
-        encoding, text = html_to_unicode(content_type, body, url=url)
-        kind = sniffing.text_type(text, content_type, url)
-        if kind == sniffing.HTML:
-            document, root = read_page(text, url, "html", False, collect_links), parse(text)
-            document.links = [(as_sent(to, encoding), label) for to, label in document.links]
-            assemble(body_of(root), text)
-            return document, root, affordable_base(base_of(root, url), text), text
-        if kind.endswith("xml") and (tree := _xml(text)) is not None:
-            return Document("", kind), tree, url, ""
-    raise AdventError(
-        Code.UNSUPPORTED,
-        f"select, format: data and product read HTML and XML, but {url[:300]} is {kind}.",
-        "Leave them out; find and highlights pick parts of any text.",
-    )
+    return elements
 
 
 def _xml(text: str) -> Element | None:
