@@ -19,7 +19,6 @@ from advent_spiders.reading.article.measure import (
     inside,
     is_latin,
     look,
-    measure,
     squeezed,
 )
 from advent_spiders.reading.article.page_kinds import PageKind
@@ -64,9 +63,8 @@ class Clues:
 
 
 class _Page:
-    def __init__(self, body: Element, clues: Clues) -> None:
-        self.nodes = measure(body)
-        self.clues = clues
+    def __init__(self, nodes: list[Node], clues: Clues) -> None:
+        self.nodes, self.clues = nodes, clues
         self.headline = next((n for n in self.nodes if n.element is clues.headline), None)
         self.top = self.nodes[0]  # <main>, where there is a true one
         self.marked: list[Node] = []
@@ -301,9 +299,9 @@ class _Page:
         return self.whole(best)
 
 
-def manual_content(body: Element, clues: Clues) -> Element:
+def manual_content(nodes: list[Node], clues: Clues) -> Element:
     """All around a manual's entries, whose names and ids may be any word, but for its menus."""
-    page, entries = _Page(body, clues), set(clues.entries)
+    page, entries = _Page(nodes, clues), set(clues.entries)
     menus = [
         node
         for _, node in page.boilerplate()
@@ -323,9 +321,9 @@ def manual_content(body: Element, clues: Clues) -> Element:
     return best.element
 
 
-def draft_content(body: Element, clues: Clues) -> Draft:
-    page = _Page(body, clues)
-    nodes, headline = page.nodes, page.headline
+def draft_content(nodes: list[Node], clues: Clues) -> Draft:
+    page = _Page(nodes, clues)
+    headline = page.headline
     sizes = [(node, node.own, node.own_links, node.own_prose) for node in nodes if node.own]
     comments = 0
     for word, node in page.boilerplate():

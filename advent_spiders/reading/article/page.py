@@ -8,6 +8,7 @@ from advent_spiders.reading.article.alt_text import choose_pictures
 from advent_spiders.reading.article.boilerplate import empty_large_menus
 from advent_spiders.reading.article.choose import choose
 from advent_spiders.reading.article.draft import Clues, draft_content, manual_content
+from advent_spiders.reading.article.measure import measure
 from advent_spiders.reading.article.page_kinds import PageKind, kind_of
 from advent_spiders.reading.article.products import stated_price
 from advent_spiders.reading.article.threads import thread_content
@@ -48,14 +49,14 @@ def _links(root: Element, base_url: str, followable: bool) -> list[tuple[str, st
 
 
 def _article(body: Element, clues: Clues) -> list[Element]:
+    nodes, is_forum = measure(body), clues.kind is PageKind.FORUM
     if clues.entries:
-        return [manual_content(body, clues)]
-    if clues.kind is PageKind.FORUM and (
-        posts := thread_content(body, clues.headline, clues.opening)
-    ):
+        return [manual_content(nodes, clues)]
+    if is_forum and (posts := thread_content(nodes, clues.headline, clues.opening)):
         return posts
-    draft = draft_content(body, clues)
-    if draft.mostly_comments and (posts := thread_content(body, clues.headline, clues.opening)):
+    draft = draft_content(nodes, clues)
+    may_be_thread = draft.mostly_comments and not is_forum
+    if may_be_thread and (posts := thread_content(nodes, clues.headline, clues.opening)):
         return posts
     return [choose(draft)]
 
@@ -71,13 +72,13 @@ def read_page(source: Source, format: str, include_links: bool, collect_links: b
         )
     meta, facts = metadata.metas(root), metadata.linked_data(root)
     titles = metadata.stated_titles(root, meta)
-    offers = [] if collect_links or format == "html" else offers_of_more(body, html)
     signs = Signs.of(root)
 
     with step("Its formulas", document.warnings):
         mark_formulas(body, html)
     document.tracks = tracks(body, base_url)
     etree.strip_elements(body, "script", with_tail=False)
+    offers = [] if collect_links or format == "html" else offers_of_more(body)
     document.next_url = next_url(root, base_url, url)
     if collect_links:
         links = _links(root, base_url, followable=True)

@@ -11,7 +11,7 @@ from lxml import etree
 
 from advent_spiders.reading.article.boilerplate import boilerplate_kind
 from advent_spiders.reading.article.bylines import bylines, have_own_titles
-from advent_spiders.reading.article.measure import Node, measure, squeezed
+from advent_spiders.reading.article.measure import Node, squeezed
 from advent_spiders.reading.html.class_names import class_words, is_marked_content, names_in
 from advent_spiders.reading.html.tree import Element, become, empty_all, text_of
 
@@ -222,9 +222,8 @@ def _signed_posts(nodes: list[Node]) -> tuple[list[Node], list[str]]:
     return [], []
 
 
-def thread_content(body: Element, headline: Element | None, opening: str) -> list[Element]:
+def thread_content(nodes: list[Node], headline: Element | None, opening: str) -> list[Element]:
     """A thread's title and its posts, each under a heading; nothing if the page is not one."""
-    nodes = measure(body)
     posts, signed = _signed_posts(nodes)
     if not posts:
         return []

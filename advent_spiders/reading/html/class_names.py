@@ -8,10 +8,12 @@ from functools import lru_cache
 from advent_spiders.reading.html.tree import Element
 
 # Classes that tell of a state, a topic or a style, and not of what the element is.
-_NOT_A_NAME = re.compile(
-    r"^(?:tag|category|format|status)-|^author-(?!bio|box|info|card|name|desc|wrap|block|detail|profile)|(?:^|[-_])(?:has|no|with|without|is|not|hide|show)[-_]"
-    r"|[:\[(]|^(?:bg|text|border|[pm][trblxy]?|[wh]|max-[wh]|min-[wh]|top|gap)-|^z-\d"
+_STATE = r"(?:has|no|with|without|is|not|hide|show)[-_]"
+_STARTS_NO_NAME = re.compile(
+    r"(?:tag|category|format|status|bg|text|border|[pm][trblxy]?|[wh]|max-[wh]|min-[wh]|top|gap)-"
+    rf"|author-(?!bio|box|info|card|name|desc|wrap|block|detail|profile)|z-\d|{_STATE}"
 )
+_IN_NO_NAME = re.compile(rf"[-_:\[(](?:(?<![-_])|{_STATE})")
 _CONTENT = re.compile(
     r"\b(?:(?:article|entry|post|story|blog|news|markdown|rich|doc|docs) ?(?:body|content|text)"
     r"|mw parser output|artibody|theme doc markdown|rich media content)$"
@@ -23,7 +25,7 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 @lru_cache(maxsize=8_192)
 def _spelt_out(name: str) -> str:
-    if _NOT_A_NAME.search(name):
+    if _STARTS_NO_NAME.match(name) or _IN_NO_NAME.search(name):
         return ""
     words = _WORD.findall(_HASH.sub("", name) if _DIGIT.search(name) else name)
     is_random = name.isalpha() and len(words) > 2 and len(name) < 2.5 * len(words)  # as `adFHlH`

@@ -29,9 +29,7 @@ _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush: ?|sourceCode |code-snippet__"
     r"(?!fix))([\w+#-]+)"
 )
-_LISTING_CLASS = re.compile(
-    r"code[-_]?(?:block|snippet|sample)\b|(?:^|\s)language-\w", re.IGNORECASE
-)
+_LISTING_CLASS = re.compile(r"code[-_]?(?:block|snippet|sample)\b|l(?<!\Sl)anguage-\w")
 _NO_LANGUAGE = frozenset({"none", "default", "text", "plain", "plaintext", "auto", "undefined"})
 
 
@@ -81,7 +79,7 @@ def mark_listings(body: Element, styled: list[Element], classes: Iterable[str]) 
         if (Look.LINES in look or Look.MONOSPACE in look) and _is_listing(element, is_named=False):
             element.tag = "pre"
     # Its `white-space` may be in a linked sheet.
-    if named := {value for value in classes if _LISTING_CLASS.search(value)}:
+    if named := {value for value in classes if _LISTING_CLASS.search(value.lower())}:
         for element in body.iter("div"):
             if element.get("class") in named and _is_listing(element, is_named=True):
                 element.tag = "pre"
@@ -213,8 +211,7 @@ def numbered_code(rows: list[list[Element]]) -> str:
 
 def language_of(element: Element) -> str:
     """The language that a listing, its `code` or its wrappers name."""
-    wrappers = (ancestor for _, ancestor in zip(range(3), element.iterancestors(), strict=False))
-    for node in (*element.findall("code")[:1], element, *wrappers):
+    for node in (*element.findall("code")[:1], element, *islice(element.iterancestors(), 3)):
         name = node.get("data-language") or node.get("data-lang")
         if not name and node is element:
             name = node.get("lang")

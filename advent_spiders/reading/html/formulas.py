@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 from urllib.parse import parse_qs, unquote
 
 from lxml import etree
@@ -12,8 +13,8 @@ from advent_spiders.reading.html.typeset import accented, from_katex, mathml_of
 
 INLINE, DISPLAY = "advent-math", "advent-display-math"
 
-_ATTRIBUTES = ("data-tex=", "data-formula=", "data-latex=", "data-math=")
-_NAMES = re.compile("|".join(_ATTRIBUTES))
+_ATTRIBUTES = ("data-tex", "data-formula", "data-latex", "data-math")
+_NAMES = re.compile(f"(?:{'|'.join(_ATTRIBUTES)})=")
 _WRAPPERS = frozenset({"katex", "katex-display", "mwe-math-element", "MathJax"})
 _RENDERINGS = re.compile(r"\bMathJax(?:_Preview|_Display|_SVG|_SVG_Display|_CHTML)?\b|MJXc-display")
 _IN_ATTRIBUTES = etree.XPath(
@@ -87,7 +88,7 @@ def _mathml(math: Element) -> None:
     latex = raw_text(source) if source is not None else math.get("alttext") or _from_mathml(math)
     outer, display = math, math.get("display") == "block"
     # The wrapper also holds a picture or a glyph-by-glyph copy of the same formula.
-    for _, ancestor in zip(range(4), math.iterancestors(), strict=False):
+    for ancestor in islice(math.iterancestors(), 4):
         names = ancestor.get("class", "").split()
         if not _WRAPPERS.isdisjoint(names) or ancestor.tag == "mjx-container":
             outer = ancestor
@@ -133,12 +134,12 @@ def mark_formulas(body: Element, html: str) -> None:
     """Turn each formula in `body` into an INLINE or DISPLAY element that holds its LaTeX."""
     for script in list(body.iter("script")):
         if (kind := script.get("type", "")).startswith("math/tex"):
-            for _, copy in zip(range(2), script.itersiblings(preceding=True), strict=False):
+            for copy in islice(script.itersiblings(preceding=True), 2):
                 if _RENDERINGS.search(copy.get("class", "")):
                     empty(copy)
             _set(script, script.text or "", "display" in kind)
     for element in _IN_ATTRIBUTES(body) if _NAMES.search(html) else ():
-        if latex := next(filter(None, (element.get(name[:-1]) for name in _ATTRIBUTES)), ""):
+        if latex := next(filter(None, map(element.get, _ATTRIBUTES)), ""):
             is_block = element.tag in ("div", "section") or "block" in element.get("class", "")
             _set(element, latex, is_block)
     for math in list(body.iter("math")):

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from html import unescape
 from itertools import islice
+
+from lxml import etree
 
 from advent_spiders.reading.html.tree import Element, Look, is_within, looks, text_of
 
@@ -39,7 +40,8 @@ COSTS = (
 
 _MORE, _COSTS = re.compile(MORE, re.IGNORECASE), re.compile(COSTS, re.IGNORECASE)
 # Apart, since a pattern that starts with a fixed text is found many times faster.
-_KEY_WORDS = {"ore": "ore(?<=[ >][mM]ore)", "MORE": "MORE", "lder ": "lder ", "更多": "更多"}
+_KEY_WORDS = [re.compile(word) for word in ("ore(?<=[\\s\0][mM]ore)", "MORE", "lder ", "更多")]
+_TEXTS = etree.XPath("descendant::text()", smart_strings=False)
 _LOADS = re.compile(r"load|[载載]", re.IGNORECASE)
 # What these open is in the page already, or is no part of its content.
 _ASIDE = re.compile(r"filter|option|detail|info|about|categor|tag|详情|信息|介绍", re.IGNORECASE)
@@ -48,9 +50,9 @@ _LEAST_ROWS, _REACH = 3, 4
 Offer = tuple[str, list[str]]  # a control's label, and words from each of the rows before it
 
 
-def offers_of_more(body: Element, html: str) -> list[Offer]:
+def offers_of_more(body: Element) -> list[Offer]:
     """The controls that load more of the list before them."""
-    if not any(_MORE.match(label.strip()) for label in _labels(html)):
+    if not any(map(_MORE.match, _labels(body))):
         return []
     controls = (
         (control, label)
@@ -72,13 +74,12 @@ def offered_after(text: str, offers: list[Offer]) -> str:
     return next(found, "")
 
 
-def _labels(html: str) -> Iterator[str]:
-    """Short texts that may be such a control's, found without a walk over the tree."""
-    patterns = (pattern for word, pattern in _KEY_WORDS.items() if word in html)
-    for at in (found.start() for pattern in patterns for found in re.finditer(pattern, html)):
-        before = html[max(at - 200, 0) : at].rpartition(">")[2].rpartition('value="')[2]
-        after = html[at : at + 200].partition("<")[0].partition('"')[0]
-        yield " ".join(unescape(before + after).split())
+def _labels(body: Element) -> Iterator[str]:
+    """Texts that may be such a control's, found without a look at each element."""
+    text = "\0".join(["", *_TEXTS(body), *(field.get("value", "") for field in body.iter("input"))])
+    for at in (found.start() for word in _KEY_WORDS for found in word.finditer(text)):
+        before = text[max(at - 200, 0) : at].rpartition("\0")[2]
+        yield " ".join((before + text[at : at + 200].partition("\0")[0]).split())
 
 
 def _letters(text: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from lxml import etree
 
@@ -10,7 +11,7 @@ from advent_spiders.errors import AdventError, Code
 from advent_spiders.reading.html.tree import LOOK, Element, flatten_deep
 
 MAX_TAGS = 1_000_000
-_MOST_SHADOWS = 200
+_SHADOW, _MOST_SHADOWS = {"shadowrootmode", "shadowroot"}, 200
 # Bare names are wanted. The serializer escapes `>` in text, so only a tag's own match.
 _NAMESPACE = re.compile(rb' xmlns(?::[^\s="]*+)?="[^"]*+"(?=[^<>]*+>)')
 _XHTML = re.compile(r"\s*<\?xml")
@@ -38,9 +39,9 @@ def parse(html: str) -> Element:
         fallback.clear()
         fallback.extend(list(inner.children))
     note_looks(page)
-    if "shadowroot" in html:
-        for shadow in page.select("template[shadowrootmode], template[shadowroot]")[:_MOST_SHADOWS]:
-            note_looks(shadow)
+    shadows = (t for t in page.iter_elements("template") if not _SHADOW.isdisjoint(t.attrs))
+    for shadow in list(islice(shadows, _MOST_SHADOWS)):
+        note_looks(shadow)
     parser = etree.XMLParser(
         recover=True, remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
     )

@@ -137,8 +137,9 @@ class Writer:
     # Walking
 
     def _text(self, text: str) -> None:
-        text = without_invisible(text)
-        self._inline.append(escapes.mark(text.replace("\n", _BREAK) if self._keep_lines else text))
+        if self._keep_lines:
+            text = text.replace("\n", _BREAK)
+        self._inline.append(text if text.isspace() else escapes.mark(without_invisible(text)))
 
     def _children(self, element: Element) -> None:
         if text := element.text:

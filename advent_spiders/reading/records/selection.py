@@ -44,7 +44,7 @@ _UNSHOWN = ("script", "style", "title", "meta", "textarea", "button", "option", 
 def read_part(source: Source, variant: Variant, collect_links: bool) -> Document:
     """The facts and links are the whole page's. Records and data are JSON Lines."""
     document = read_page(source.copy(), "html", False, collect_links)
-    offers = [] if collect_links or not variant.select else offers_of_more(source.body, source.html)
+    offers = [] if collect_links or not variant.select else offers_of_more(source.body)
     elements = _fill(document, source.root, source.base_url, source.url, variant)
     if offers:
         text = "".join(map(text_of, outermost(elements)))
