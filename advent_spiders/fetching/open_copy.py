@@ -6,12 +6,13 @@ import json
 import re
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from scrapy import Request
 
 from advent_spiders.core.reader import PageReader
 from advent_spiders.errors import AdventError
+from advent_spiders.filters import Paper
 from advent_spiders.reading.document import Document
 from advent_spiders.reading.html.posts import MARKDOWN, facts
 from advent_spiders.services import openalex
@@ -60,7 +61,7 @@ class RecordReader(PageReader):
         """OpenAlex's, which knows the open copies, or else Crossref's."""
         for ask in (self._openalex, self._crossref):
             try:
-                if (record := await ask(quote(doi, safe="/"))).title:
+                if (record := await ask(Paper(doi).path)).title:
                     return record
             except (AdventError, *MISREAD):
                 continue
@@ -71,6 +72,7 @@ class RecordReader(PageReader):
         url = f"{openalex.WORKS}/doi:{doi}"
         request = get(url, {"api_key": key}, meta={"keyed": True}) if key else Request(url)
         work = json.loads((await self.fetch(request)).body)
+        copies = openalex.open_copies(work)
         return Record(
             "openalex",
             plain(work.get("display_name")),
@@ -79,11 +81,7 @@ class RecordReader(PageReader):
             line(work.get("publication_date")),
             openalex.abstract_of(work),
             # The DOI itself leads back to the refusal.
-            [
-                copy
-                for copy in openalex.open_copies(work)
-                if quote(doi_of(copy)).lower() != doi.lower()
-            ],
+            [copy for copy in copies if Paper(doi_of(copy)).path.lower() != doi.lower()],
         )
 
     async def _crossref(self, doi: str) -> Record:

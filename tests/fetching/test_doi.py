@@ -67,6 +67,14 @@ def test_crossref_stands_in_for_openalex(web, advent):
     assert "no abstract" in page["warnings"][0]
 
 
+def test_a_doi_with_dots_stays_in_its_place_in_the_catalogues_address(web, advent):
+    web.route("api.openalex.org/*", Reply("", 404))
+    web.route("api.crossref.org/*", Reply("", 404))
+    advent.get_page("https://doi.org/10.1000%2F..%2F..%2Fauthors")
+    asked = [visit.path for visit in web.seen if visit.host.startswith("api.")]
+    assert len(asked) == 2 and all(path.startswith("/works/") for path in asked)
+
+
 def test_without_a_record_the_error_names_the_publisher(web, advent):
     web.route("api.openalex.org/*", Reply("", 404))
     failure = advent.get_page(DOI)
