@@ -5,10 +5,10 @@ from __future__ import annotations
 import asyncio
 import math
 from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import quote
@@ -316,19 +316,25 @@ class Crawl:
             await self._write(self._file, report, rows)
         return rows
 
-    async def _write(self, path: Path, report: CrawlReport, listed: list[CrawlRow]) -> None:
-        overwrite, exhausted = self.request.overwrite, self._exhausted
-        if self.ending:  # what is cut short must not pass for the whole, or replace it
-            path, overwrite = path.with_stem(f"{path.stem}.partial"), True
-        self._exhausted = False  # if the file cannot be written, the same crawl writes it
+    async def _write(self, whole: Path, report: CrawlReport, listed: list[CrawlRow]) -> None:
+        # What is cut short must not pass for the whole, or replace it.
+        partial = whole.with_stem(f"{whole.stem}.partial")
+        path, overwrite = (partial, True) if self.ending else (whole, self.request.overwrite)
+        # If the file cannot be written, the same crawl writes it.
+        exhausted, self._exhausted = self._exhausted, False
 
         def write(ledger: Ledger) -> list[str]:
             rows = chain(ledger.for_file(), (row.as_dict() for row in listed))
-            data = output.exported(path, rows, self.request.variant.columns)
+            first = list(islice(rows, 3))
+            data = output.exported(path, chain(first, rows), self.request.variant.columns)
             said = output.write_file(path, data, overwrite, self.call)
-            records = (each for row in ledger.for_file() for each in row.get("records", ()))
-            report.sample = output.sample(records) if self.request.variant.columns else []
+            report.sample = output.sample(each for row in first for each in row.get("records", ()))
             report.path, report.size = str(path), path.stat().st_size
+            with suppress(OSError):
+                if path == partial:
+                    ledger.note("partial", partial.stat().st_mtime_ns)
+                elif ledger.fact("partial") == partial.stat().st_mtime_ns:  # ours, and not edited
+                    partial.unlink()
             return said
 
         self.call.warnings += await self.on_ledger(write)

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -97,7 +98,8 @@ def test_a_file_is_refused_before_the_crawl(site, crawl, tmp_path):
     assert crawl(outputFile="a.json", overwrite=True)["path"] == first["path"]
 
 
-def test_a_crawl_that_fails_does_not_pass_for_whole_and_goes_on(web, crawl, tmp_path):
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_crawl_that_fails_does_not_pass_for_whole_and_goes_on(web, crawl, tmp_path, edited):
     shop = Shop(web, count=30)
     web.route(
         "shop.test/products/lamp-25", Reply("Rest.", status=429, headers={"Retry-After": "9999"})
@@ -106,9 +108,12 @@ def test_a_crawl_that_fails_does_not_pass_for_whole_and_goes_on(web, crawl, tmp_
     assert cut["status"] == "failed" and cut["path"].endswith("lamps.partial.csv")
     assert len(read_csv(cut["path"])) == cut["totalRecords"] < 30
     assert not (tmp_path / "out/lamps.csv").exists()
+    if edited:
+        os.utime(cut["path"], (0, 0))
     web.route("shop.test/products/lamp-25", Reply(shop.product("lamp-25")))
     whole = crawl(shop.url, format="product", outputFile="lamps.csv")
     assert whole["resumedPages"] and len(read_csv(whole["path"])) == 30
+    assert Path(cut["path"]).exists() == edited
 
 
 def test_products_do_not_take_pages_out_of_the_library(web, crawl, advent):
