@@ -18,7 +18,7 @@ from advent_spiders.core.output import format_of
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.items import Joined, Page
 from advent_spiders.reading.document import MAX_TEXT
-from advent_spiders.reading.markdown.fences import fence_spans
+from advent_spiders.reading.markdown.fences import prose_spans
 from advent_spiders.settings import FEED_EXPORTERS
 from advent_spiders.stores.snapshot import Snapshot
 from advent_spiders.urls import host_of, page_key, registered_domain
@@ -27,6 +27,7 @@ Read = Callable[[PageRequest, Call], Awaitable[Page | Failure]]
 
 _MOST_FOR_AGENTS, _SPARE_SECONDS, _LONG_BLOCK = 50, 4, 200
 _GO_ON = "To go on, call again with nextUrl as url."
+_GAP = re.compile("\n\n+")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
@@ -70,10 +71,7 @@ class _Text:
 
 
 def _blocks(text: str) -> list[str]:
-    fenced = fence_spans(text)
-    gaps = (
-        gap for gap in re.finditer("\n\n+", text) if not any(a < gap.start() < b for a, b in fenced)
-    )
+    gaps = (gap for span in prose_spans(text) for gap in _GAP.finditer(text, *span))
     edges = [0, *(edge for gap in gaps for edge in gap.span()), len(text)]
     return [text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True) if a < b]
 
