@@ -5,8 +5,8 @@ from __future__ import annotations
 import asyncio
 import json
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from typing import Any, ClassVar, TypeVar
 
 from scrapy import Request
@@ -30,6 +30,16 @@ _ITSELF = "Try again later, or call get_page with format: full for the page itse
 
 class UseGenericReader(Exception):
     """The reader leaves this page to the general one. A reason becomes a warning in the reply."""
+
+
+@contextmanager
+def tolerated(code: Code) -> Iterator[None]:
+    """Like `suppress`, for failures of one code."""
+    try:
+        yield
+    except AdventError as error:
+        if error.code is not code:
+            raise
 
 
 class SiteSpider(PageReader):

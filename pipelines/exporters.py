@@ -21,6 +21,8 @@ from scrapy.utils.serialize import ScrapyJSONEncoder
 from advent_spiders.arguments import param_of
 from advent_spiders.calls.replies import on_one_line
 from advent_spiders.errors import AdventError
+from advent_spiders.reading.html.posts import facts
+from advent_spiders.reading.markdown.fences import fenced
 from advent_spiders.reading.variant import Variant
 from advent_spiders.urls import is_web_url
 from pipelines.rows import Record, Row, columns_for, error_of, passages_of, record_columns, rows_of
@@ -287,7 +289,7 @@ class MarkdownExporter(Exporter):
         authors, engines = ", ".join(row.get("authors", ())), " + ".join(row.get("engines", ()))
         when = row.get("date") or row.get("year")
         blocks = [
-            _facts(row.get("source"), when, authors, row.get("venue"), engines),
+            _plain(facts(row.get("source"), when, authors, row.get("venue"), engines)),
             *(_plain(row.get(name, "")) for name in ("description", "summary")),
             _failure(row),
             *map(_quoted, [*passages_of(row), row.get("content", "")]),
@@ -298,12 +300,12 @@ class MarkdownExporter(Exporter):
 def _page(row: Row) -> list[str]:
     when = row.get("retrieved") and f"retrieved {row['retrieved']}"
     place = row.get("file") or row.get("path")
-    content = row.get("content") or ""
+    content, diff = row.get("content") or "", _CONTROLS.sub("", row.get("diff", ""))
     return [
         f"## {_link(row)}",
-        _facts(row.get("change"), row.get("site"), row.get("author"), row.get("date"), when, place),
+        _plain(facts(*map(row.get, ("change", "site", "author", "date")), when, place)),
         _failure(row),
-        _fenced(row.get("diff", "")),
+        diff and fenced(diff, "diff"),
         *map(_quoted, [row.get("answer", ""), *passages_of(row)]),
         _table(row["records"]) or _plain(row.get("hint", "")) if "records" in row else "",
         _quoted(_plain(_JSON.encode(row["data"]))) if "data" in row else "",
@@ -311,12 +313,6 @@ def _page(row: Row) -> list[str]:
         _quoted(content) if row.get("truncated") else content.strip("\n"),
         "---",
     ]
-
-
-def _fenced(diff: str) -> str:
-    diff = _CONTROLS.sub("", diff)
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", diff))])
-    return diff and f"{fence}diff\n{diff}\n{fence}"
 
 
 def _table(records: list[Row]) -> str:
@@ -338,10 +334,6 @@ def _link(row: Row) -> str:
     label = _plain(row.get("title") or url)
     target = re.sub(r"[\s<>()\\]", lambda found: quote(found[0]), url)
     return f"[{label}]({target})" if is_web_url(url) else label
-
-
-def _facts(*facts: object) -> str:
-    return _plain(" · ".join(str(fact) for fact in facts if fact))
 
 
 def _failure(row: Row) -> str:

@@ -80,7 +80,5 @@ def _fit(item: Page, reply: PageResult) -> None:
     budget = None if item.request.output_file or item.request.max_length else item.call.budget
     while budget and reply.answer and json_size(reply.as_dict()) > budget:
         reply.answer = shorten(reply.answer, len(reply.answer) * 9 // 10)
-        reply.truncated, reply.hint = (
-            True,
-            "The answer was cut to fit; set maxLength to get it all.",
-        )
+        reply.truncated = True
+        reply.hint = "The answer was cut to fit; set maxLength to get it all."

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import time
+from typing import Any
+
+from scrapy.utils.datatypes import LocalCache
 
 from advent_spiders.calls.replies import Result
-from advent_spiders.core.process import Process
 from advent_spiders.items import Search
 from advent_spiders.searching.asking import as_engines_see_it
 from advent_spiders.urls import page_key
@@ -34,13 +36,6 @@ class Rank(SearchPipeline):
             result.engines = [engine for engine in weights if engine in result.ranks]
 
 
-class _Orders(dict[object, tuple[float, dict[str, int]]]):
-    """For each recent search: when it ran, and the place of each page that it reached."""
-
-    def __init__(self, _: Process) -> None:
-        super().__init__()
-
-
 def _key(result: Result) -> str:
     return result.image_url or page_key(result.url)
 
@@ -48,7 +43,9 @@ def _key(result: Result) -> str:
 class Cut(SearchPipeline):
     async def run(self, item: Search) -> None:
         query, results = item.query, item.results
-        orders, key = self.process.part(_Orders), (as_engines_see_it(query), query.engines)
+        # For each recent search: when it ran, and the place of each page that it reached.
+        orders: dict[Any, Any] = self.process.notes.setdefault("orders", LocalCache(_ORDERS))
+        key = (as_engines_see_it(query), query.engines)
         when, places = orders.pop(key, (0.0, {}))
         if query.offset and time.monotonic() - when < _ORDER_SECONDS:
             # Deeper answers may rank differently, but what was skipped must be what was given.
@@ -56,8 +53,6 @@ class Cut(SearchPipeline):
         end = query.offset + query.limit
         reached = {_key(result): place for place, result in enumerate(results[:end])}
         orders[key] = (time.monotonic(), reached)
-        if len(orders) > _ORDERS:
-            del orders[next(iter(orders))]
         kept, rest = results[query.offset : end], results[end:]
         # A model's summary answers the whole query, and must not go with the result that bore it.
         if kept and not query.offset and not any(result.summary for result in kept):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from advent_spiders.calls.replies import Failure, PageResult, json_size
+from advent_spiders.calls.replies import PageResult, json_size
 from advent_spiders.errors import AdventError, Code, invalid
 from advent_spiders.items import Page
 from advent_spiders.reading.document import MAX_TEXT
@@ -82,12 +82,7 @@ class Since(PagePipeline):
         from advent_spiders.fetching.page import PageSpider
 
         call = item.call.part(item.call.remaining / 2)
-        page = await PageSpider.for_call(self.crawler, call).read(
-            item.request, call, withdraws=False
-        )
-        if isinstance(page, Failure):
-            raise page.error
-        return page.snapshot
+        return (await PageSpider.for_call(self.crawler, call).read_again(item.request)).snapshot
 
     async def _earlier(self, refid: str, new: Snapshot) -> Snapshot:
         if not (old := await self.process.library.get(refid)):

@@ -52,14 +52,11 @@ def canonical_of(html: bytes, url: str) -> str:
 
 def marks(page: Snapshot, gist: Gist, canonical: str, scope: Scope) -> list[tuple[str, str]]:
     """Pairs of a mark that this page leaves, and the mark that a twin of it has left."""
-    key, found = scope.place(page.url).key, []
+    key, named = (scope.place(url).key for url in (page.url, canonical or page.url))
+    found = []
     if page.text_format == "product" and page.text:
         # A shop shows one product under each of its categories, with other things around it.
-        own = (
-            ""
-            if "sku" in page.document.entries[0]
-            else scope.place(canonical or page.url).key.hex()
-        )
+        own = "" if "sku" in page.document.entries[0] else named.hex()
         return [(f"product {own}",) * 2]
     if gist.is_telling:
         found.append((f"text {gist.text}",) * 2)
@@ -71,8 +68,6 @@ def marks(page: Snapshot, gist: Gist, canonical: str, scope: Scope) -> list[tupl
         found.append((f"source {stem}", f"html {stem}"))
     # Careless sites name one canonical address for all, or a list's first page for the rest.
     later = _LATER_PAGE.search(urlsplit(page.url)._replace(netloc="").geturl())
-    if kind == "text/html" and (
-        (named := scope.place(canonical or page.url).key) == key or not later
-    ):
+    if kind == "text/html" and (named == key or not later):
         found.append((f"canonical {named.hex()} {page.document.title} {gist.wording}",) * 2)
     return found

@@ -236,12 +236,7 @@ class CrawlSpider(AdventSpider):
             more = {"records": snapshot.document.entries, "retrieved": snapshot.retrieved}
             row.total_records = len(more["records"])
         if request.output_file:
-            facts = {name: getattr(snapshot.document, name) for name in ("site", "author", "date")}
-            row.for_file = (
-                {k: v for k, v in facts.items() if v}
-                | {"retrieved": snapshot.retrieved, "met": entry.id}
-                | more
-            )
+            row.for_file = snapshot.facts | {"met": entry.id} | more
         else:
             row.records = more.get("records")
         return row.as_dict() | more

@@ -6,6 +6,8 @@ import asyncio
 import time
 from dataclasses import dataclass, field
 
+from scrapy.utils.datatypes import LocalCache
+
 from advent_spiders.core.process import Process
 from advent_spiders.urls import origin_of
 
@@ -35,7 +37,7 @@ class _Host:
 class Throttle:
     def __init__(self, gap: float) -> None:
         self._gap = gap
-        self._hosts: dict[str, _Host] = {}
+        self._hosts = LocalCache[str, _Host](_MAX_HOSTS)
 
     async def wait(self, name: str, delay: float) -> None:
         """Wait for a turn. `delay` is the site's `Crawl-delay`."""
@@ -81,10 +83,8 @@ class Throttle:
         host.held_until = max(host.held_until, time.monotonic() + seconds)
 
     def _host(self, name: str) -> _Host:
-        host = self._hosts.pop(name) if name in self._hosts else _Host()
-        self._hosts[name] = host
-        if len(self._hosts) > _MAX_HOSTS:
-            del self._hosts[next(iter(self._hosts))]
+        # Put back last, so that the one longest unused is the first to go.
+        host = self._hosts[name] = self._hosts.pop(name) if name in self._hosts else _Host()
         return host
 
 

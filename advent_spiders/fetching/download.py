@@ -65,11 +65,8 @@ class DownloadSpider(AdventSpider):
             raise status_error(response, Code.LOGIN_REQUIRED if response.status == 401 else None)
 
     async def save(self, arguments: DownloadArguments) -> DownloadResult:
-        url, given, overwrite = (
-            web_url(arguments.url),
-            str(arguments.path or "."),
-            arguments.overwrite,
-        )
+        url, overwrite = web_url(arguments.url), arguments.overwrite
+        given = str(arguments.path or ".")
         target = output_path(given, self.config, self.call)
         in_folder = given == "." or given.endswith(("/", "\\")) or target.is_dir()
         if not in_folder:

@@ -82,6 +82,12 @@ class PageSpider(AdventSpider):
         page.seconds = time.monotonic() - started
         return page
 
+    async def read_again(self, request: PageRequest) -> Page:
+        """To compare with a reading just made: a failure is raised, and withdraws nothing."""
+        if isinstance(page := await self.read(request, self.call, withdraws=False), Failure):
+            raise page.error
+        return page
+
     async def _keep(self, page: Page) -> None:
         plain = PageRequest(page.snapshot.url, max_length=1, keep_seconds=page.request.keep_seconds)
         await self.pipe(replace(page, request=plain))

@@ -5,10 +5,11 @@ from __future__ import annotations
 import asyncio
 import math
 import time
-from collections import OrderedDict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
+
+from scrapy.utils.datatypes import LocalCache
 
 from advent_spiders.core.process import Process
 from advent_spiders.engine_spider import EngineSpider
@@ -26,7 +27,7 @@ _ABOUT_PAGES = AdventError(Code.NOT_FOUND, "").hint
 class Asker:
     def __init__(self, process: Process) -> None:
         self._process = process
-        self._cache: OrderedDict[tuple[str, Query], tuple[float, int, Answer]] = OrderedDict()
+        self._cache = LocalCache[tuple[str, Query], tuple[float, int, Answer]](_CACHED_ANSWERS)
         """When each answer came, and how many results were asked for."""
         self._families: dict[str, asyncio.Semaphore] = {}
 
@@ -59,10 +60,8 @@ class Asker:
         else:
             process.health.succeeded(name, time.monotonic() - started)
             if spider.cacheable:
+                self._cache.pop(key, None)  # so that it goes last
                 self._cache[key] = (time.monotonic(), query.limit, answer)
-                self._cache.move_to_end(key)
-                if len(self._cache) > _CACHED_ANSWERS:
-                    self._cache.popitem(last=False)
         return answer
 
     def cached(self, engine: str, query: Query) -> tuple[int, Answer | None]:

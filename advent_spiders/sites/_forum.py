@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 from scrapy.http import Response
 
-from advent_spiders.errors import AdventError, Code
+from advent_spiders.errors import Code
 from advent_spiders.network.statuses import status_error
 from advent_spiders.reading.document import Document
 from advent_spiders.reading.html.posts import MARKDOWN
-from advent_spiders.site_spider import SiteSpider, T
+from advent_spiders.site_spider import SiteSpider, T, tolerated
 from advent_spiders.sites._thread import Thread
 
 
@@ -24,12 +24,9 @@ class ForumReader(SiteSpider):
         super().check(response)
 
     async def parsed(self, read: Callable[[bytes, str, str, bool], T], response: Response) -> T:
-        try:
+        with tolerated(Code.UNSUPPORTED):
             return await super().parsed(read, response)
-        except AdventError as error:
-            if error.code is not Code.UNSUPPORTED:
-                raise
-            raise ValueError(response.url) from None
+        raise ValueError(response.url)
 
     async def write(self, thread: Thread, url: str, how: str) -> Document:
         """`how` is the way to the comments that are missing."""

@@ -23,6 +23,9 @@ class PackageReader(SiteSpider):
         meta |= {"plain": True, "logins": False}
         return Request(url, headers={"Accept": accept}, meta=meta)
 
+    async def api(self, url: str, **options: Any) -> Any:
+        return await self.fetch_json(self.request(url, **options))
+
     def check(self, response: Response) -> None:
         if response.status == 404:
             raise self.unknown(404)

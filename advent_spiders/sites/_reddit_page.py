@@ -43,14 +43,8 @@ def _around(element: Element) -> str:
 def _comment(row: Element) -> Comment:
     key, author = row.attrib["thingid"], row.get("author") or "[deleted]"
     # A reply's text lies inside this element too.
-    text = next(
-        (
-            one
-            for one in select(row, "[slot=comment], [id$=-comment-rtjson-content]")
-            if _around(one) == key
-        ),
-        None,
-    )
+    texts = select(row, "[slot=comment], [id$=-comment-rtjson-content]")
+    text = next((one for one in texts if _around(one) == key), None)
     note = facts(
         "is-mod-distinguished" in row.attrib and "moderator",
         counted(int(row.get("score") or 0), "point"),

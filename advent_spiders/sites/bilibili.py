@@ -13,7 +13,7 @@ from advent_spiders.errors import AdventError, Code, invalid
 from advent_spiders.reading.document import Document
 from advent_spiders.services.bilibili import HEADERS, Visitor
 from advent_spiders.services.dates import CHINA, day_at
-from advent_spiders.site_spider import SiteSpider, UseGenericReader
+from advent_spiders.site_spider import SiteSpider, UseGenericReader, tolerated
 from advent_spiders.sites._subtitles import SRT, in_language, no_subtitles, srt
 from advent_spiders.verdict import Kind, Verdict
 
@@ -106,11 +106,8 @@ class BilibiliReader(SiteSpider):
 
     async def _video(self, asked: dict[str, Any]) -> Any:
         # The unsigned `view` refuses some addresses outside China; the list of parts does not.
-        try:
+        with tolerated(Code.BLOCKED):
             return await self._api("web-interface/wbi/view", asked)
-        except AdventError as error:
-            if error.code is not Code.BLOCKED:
-                raise
         parts = await self._api("player/pagelist", asked)
         self.call.warn("Bilibili withheld the video's title, author and date; its parts are named.")
         title = parts[0]["part"] if len(parts) == 1 else asked.get("bvid") or f"av{asked['aid']}"

@@ -32,19 +32,14 @@ class CratesReader(PackageReader):
     async def read(self, match: re.Match[str]) -> Document:
         name, wanted = match["name"], match["version"]
         self.url = f"https://crates.io/crates/{name}" + (f"/{wanted}" if wanted else "")
-        api, pace = (
-            f"https://crates.io/api/v1/crates/{name}",
-            _PACE if self.config.site_gap else None,
-        )
-        answer = await self.fetch_json(self.request(f"{api}?include=default_version", pace=pace))
+        api = f"https://crates.io/api/v1/crates/{name}"
+        pace = _PACE if self.config.site_gap else None
+        answer = await self.api(f"{api}?include=default_version", pace=pace)
         crate = answer["crate"]
         latest = crate.get("default_version") or crate["max_stable_version"] or crate["max_version"]
         version = wanted or latest
         release = next((one for one in answer.get("versions") or () if one["num"] == version), None)
-        if release is None:
-            release = (await self.fetch_json(self.request(f"{api}/{version}", pace=pace)))[
-                "version"
-            ]
+        release = release or (await self.api(f"{api}/{version}", pace=pace))["version"]
         name, day = crate["name"], release["created_at"][:10]
         stated = {
             "Version": wanted,

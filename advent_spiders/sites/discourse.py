@@ -13,10 +13,9 @@ from advent_spiders.errors import AdventError, Code
 from advent_spiders.network.statuses import header, status_error
 from advent_spiders.reading.dates import iso_day
 from advent_spiders.reading.document import Document
-from advent_spiders.reading.html.posts import MARKDOWN
+from advent_spiders.reading.html.posts import MARKDOWN, Post, as_list, counted, facts
 from advent_spiders.site_spider import SiteSpider, UseGenericReader
 from advent_spiders.sites import _embedded
-from advent_spiders.sites._discourse_text import as_post, as_topics
 
 _GENERATOR = re.compile(rb"<meta [^<>]{0,40}content=.Discourse \d|id=.data-discourse-setup")
 _MARKDOWN_TOPIC = re.compile(rb"\n\*\*Posts on this page:\*\* \d")
@@ -28,6 +27,10 @@ _TOPIC = re.compile(
 _LIST = re.compile(r"(?P<root>[^?#]+?)(?P<path>/(?:latest|top|hot|(?:c|tag)/[^?#]+?))/?(?:[?#]|$)")
 _BATCH = 50
 _MAX_POSTS = 2000
+_LIKE = 2
+# A picture's file name and size, which show only under the mouse.
+_PICTURE_META = re.compile(r'<div class="meta">(?:[^<]++|<(?!/?div))*+</div>')
+_FORMULA = re.compile(r'<(span|div) class="math">([^<]*+)</\1>')
 
 
 class DiscourseReader(SiteSpider):
@@ -102,7 +105,7 @@ class DiscourseReader(SiteSpider):
         document = Document("", MARKDOWN, f"Topics at {urlsplit(root).hostname}")
         if more := listing.get("more_topics_url"):
             document.next_url = urljoin(root, more.replace(".json", ""))
-        return await self.compose(document, [as_topics(listing["topics"], root)], root)
+        return await self.compose(document, [_topics(listing["topics"], root)], root)
 
     async def _topic(self, root: str, key: str, topic: dict[str, Any]) -> Document:
         loaded = {post["id"]: post for post in topic["post_stream"]["posts"]}
@@ -122,7 +125,7 @@ class DiscourseReader(SiteSpider):
             how = "nextUrl goes on." if document.next_url else "Read the topic from its start."
             self.cut(len(posts), total, "posts", how)
         # Posts without text only record that the topic was closed, pinned and the like.
-        written = [as_post(post) for post in posts if post.get("cooked")]
+        written = [_post(post) for post in posts if post.get("cooked")]
         return await self.compose(document, written, f"{root}/t/{key}")
 
     async def _load(self, url: str, stream: list[int], loaded: dict[int, Any]) -> None:
@@ -140,3 +143,40 @@ class DiscourseReader(SiteSpider):
 
 def _is_markdown(response: Response) -> bool:
     return header(response, "Content-Type").lower().startswith("text/markdown")
+
+
+def _post(post: dict[str, Any]) -> Post:
+    number, parent = post["post_number"], post.get("reply_to_post_number")
+    actions = post.get("actions_summary") or ()
+    likes = next((action.get("count") for action in actions if action.get("id") == _LIKE), 0)
+    heading = facts(
+        f"#{number} {post.get('username') or ''}",
+        iso_day(post.get("created_at") or ""),
+        parent and f"reply to #{parent}",
+        counted(likes, "like"),
+        post.get("accepted_answer") and "accepted answer",
+    )
+    body = _FORMULA.sub(_formula, _PICTURE_META.sub("", post["cooked"]))
+    # The text lists a poll's choices, with no votes.
+    for poll in post.get("polls") or ():
+        if votes := [f"{o['html']}: {o['votes']}" for o in poll["options"] if "votes" in o]:
+            body += f"<p>Votes: {'; '.join(votes)}</p>"
+    return Post(body, heading, (f"post_{number}",))
+
+
+def _formula(match: re.Match[str]) -> str:
+    return f'<{match[1]} data-tex="{match[2].replace(chr(34), "&quot;")}"></{match[1]}>'
+
+
+def _topics(topics: list[dict[str, Any]], root: str) -> Post:
+    """Each topic with its address, which is all that a list is read for."""
+    lines = (
+        facts(
+            topic["title"],
+            counted(topic.get("posts_count"), "post"),
+            iso_day(topic.get("last_posted_at") or ""),
+            f"{root}/t/{topic.get('slug') or '-'}/{topic['id']}",
+        )
+        for topic in topics
+    )
+    return Post(as_list(lines))

@@ -13,7 +13,7 @@ from advent_spiders.network.statuses import header
 from advent_spiders.reading.document import Document
 from advent_spiders.reading.html.posts import MARKDOWN, Post, as_html, facts
 from advent_spiders.reading.markdown.fences import fenced
-from advent_spiders.site_spider import UseGenericReader
+from advent_spiders.site_spider import UseGenericReader, tolerated
 from advent_spiders.sites import _github_code as code
 from advent_spiders.sites._github_api import GitHubApi
 from advent_spiders.sites._github_text import Item, conversation, login, moment, opening
@@ -130,12 +130,9 @@ class GitHubReader(GitHubApi):
         return dict(await self.get(pulls) if "pull_request" in issue else issue)
 
     async def _if_there(self, path: str) -> Item:
-        try:
+        with tolerated(Code.NOT_FOUND):
             return dict(await self.get(path))
-        except AdventError as error:
-            if error.code is not Code.NOT_FOUND:
-                raise
-            return {}
+        return {}
 
     async def _changes(self, number: str, tab: str) -> Document:
         pull, whole = await self.get(f"/pulls/{number}"), f"{self._home}/pull/{number}"

@@ -74,7 +74,7 @@ class NpmReader(PackageReader):
             if error.code is not Code.TOO_LARGE:
                 raise
             self.call.warn("The release date is missing: the package's history is too large.")
-            return await self.fetch_json(self.request(f"{url}/{wanted}"))
+            return await self.api(f"{url}/{wanted}")
         release = await self.process.workers.run(
             pick, response.body, wanted, seconds=self.call.remaining
         )

@@ -26,7 +26,7 @@ class PypiReader(PackageReader):
     async def read(self, match: re.Match[str]) -> Document:
         path = "/".join(filter(None, (match["name"], match["version"])))
         self.url = f"https://pypi.org/project/{path}/"
-        release = await self.fetch_json(self.request(f"https://pypi.org/pypi/{path}/json"))
+        release = await self.api(f"https://pypi.org/pypi/{path}/json")
         info = release["info"]
         day = min((file["upload_time"][:10] for file in release.get("urls") or ()), default="")
         required = [need for need in info.get("requires_dist") or () if "extra ==" not in need]
@@ -57,9 +57,7 @@ class PypiReader(PackageReader):
         """`archived` and the like, which only the Simple API tells."""
         url = f"https://pypi.org/simple/{re.sub('[-_.]+', '-', name).lower()}/"
         async with self.optional("Whether the project is archived is not known", share=0.5):
-            project = await self.fetch_json(
-                self.request(url, "application/vnd.pypi.simple.v1+json")
-            )
+            project = await self.api(url, accept="application/vnd.pypi.simple.v1+json")
             marker = project.get("project-status") or {}
             if marker.get("status", "active") != "active":
                 return facts(marker["status"], marker.get("reason"))

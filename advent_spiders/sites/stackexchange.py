@@ -123,15 +123,9 @@ class StackExchangeReader(SiteSpider):
                 "The API has them: try again later, with useCache: false."
             )
         tags, closed = ", ".join(question.get("tags", ())), question.get("closed_reason")
-        notice = question.get("notice_text")
+        about = facts(tags and f"Tags: {tags}", closed and f"Closed: {unescape(closed)}")
         posts = [
-            Post(
-                as_html(
-                    facts(
-                        tags and f"Tags: {tags}", closed and f"Closed: {unescape(closed)}", notice
-                    )
-                )
-            ),
+            Post(as_html(facts(about, question.get("notice_text")))),
             _post(question, "Question"),
             *(_post(a, "Accepted answer" if a.get("is_accepted") else "Answer") for a in answers),
         ]

@@ -13,7 +13,7 @@ from w3lib.url import add_or_replace_parameter
 from advent_spiders.errors import AdventError, Code
 from advent_spiders.reading.document import Document
 from advent_spiders.services.requests import post_json
-from advent_spiders.site_spider import SiteSpider
+from advent_spiders.site_spider import SiteSpider, tolerated
 from advent_spiders.sites._subtitles import SRT, in_language, no_subtitles, srt
 from advent_spiders.verdict import Kind, Verdict
 
@@ -121,22 +121,16 @@ class YouTubeReader(SiteSpider):
     async def _cues(self, url: str) -> list[tuple[float, float, str]]:
         url = add_or_replace_parameter(url, "fmt", "json3")
         request = Request(url, headers={"User-Agent": _APPS[self.via][2]}, meta=_AS_APP)
-        try:
-            track = await self.fetch_json(request)
-        except AdventError as error:
-            if error.code is not Code.LAYOUT_CHANGED:
-                raise
-            # An empty 200 is how it refuses a client without a proof-of-origin token.
-            message = "YouTube listed subtitles for this video but did not hand them over."
-            raise AdventError(Code.BLOCKED, message, _OTHER_ADDRESS) from None
-        return [
-            (
-                event.get("tStartMs", 0) / 1000,
-                (event.get("tStartMs", 0) + event.get("dDurationMs", 0)) / 1000,
-                "".join(piece.get("utf8", "") for piece in event.get("segs", ())),
-            )
-            for event in track["events"]
-        ]
+        with tolerated(Code.LAYOUT_CHANGED):
+            return list(map(_cue, (await self.fetch_json(request))["events"]))
+        # An empty 200 is how it refuses a client without a proof-of-origin token.
+        message = "YouTube listed subtitles for this video but did not hand them over."
+        raise AdventError(Code.BLOCKED, message, _OTHER_ADDRESS)
+
+
+def _cue(event: dict[str, Any]) -> tuple[float, float, str]:
+    start, text = event.get("tStartMs", 0), (each.get("utf8", "") for each in event.get("segs", ()))
+    return start / 1000, (start + event.get("dDurationMs", 0)) / 1000, "".join(text)
 
 
 def _automatic(track: dict[str, Any]) -> bool:

@@ -64,6 +64,12 @@ class Snapshot:
         return self.document.view or self.text
 
     @property
+    def facts(self) -> dict[str, str]:
+        """What a file's row says of it, beside its address, title and text."""
+        stated = {name: getattr(self.document, name) for name in ("site", "author", "date")}
+        return {name: fact for name, fact in stated.items() if fact} | {"retrieved": self.retrieved}
+
+    @property
     def personal(self) -> bool:
         """Such a page goes to no third party."""
         return self.private or bool(self.logins)

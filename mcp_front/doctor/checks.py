@@ -6,6 +6,7 @@ import asyncio
 import socket
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 from advent_spiders import catalog
@@ -34,10 +35,8 @@ _CONNECT_SECONDS = 3
 async def run_checks(process: Process) -> list[Check]:
     checks = await asyncio.to_thread(_blocking_checks, process)
     for subject, probe in {"library": _library, "meaning": _meaning}.items():
-        try:
+        with _about(subject, checks):
             checks.append(await probe(process))
-        except AdventError as error:
-            checks.append(Check.of(subject, error))
     once: dict[str, Check] = {}
     for check in checks:
         check.message, check.fix = map(process.secrets.mask, (check.message, check.fix))
@@ -59,11 +58,20 @@ def _blocking_checks(process: Process) -> list[Check]:
         "local": _local,
         "engram": _engram,
     }.items():
-        try:
+        with _about(subject, checks):
             checks += check(process)
-        except AdventError as error:
-            checks.append(Check.of(subject, error))
     return checks
+
+
+@contextmanager
+def _about(subject: str, checks: list[Check]) -> Iterator[None]:
+    """The checks that are added meanwhile get this subject. A failure is one of them."""
+    try:
+        yield
+    except AdventError as error:
+        checks.append(Check.of(error))
+    for check in checks:
+        check.subject = check.subject or subject
 
 
 def _home(process: Process) -> Iterator[Check]:
@@ -73,39 +81,39 @@ def _home(process: Process) -> Iterator[Check]:
         tempfile.TemporaryFile(dir=config.home).close()
     except OSError as error:
         message = f"{config.home} cannot be written: {error.strerror}."
-        yield problem("home", message, "Set ADVENT_HOME to a folder that you can write to.")
+        yield problem(message, "Set ADVENT_HOME to a folder that you can write to.")
     else:
         file = f"settings are read from {config.env_file}" if config.env_file else "it has no .env"
-        yield Check(subject="home", message=f"{config.home}; {file}.")
+        yield Check(message=f"{config.home}; {file}.")
 
 
 def _engines(process: Process) -> Iterator[Check]:
     env, engines = process.config.env, catalog.engines()
     for point, error in catalog.BROKEN.items():
         message = f"The plug-in {point} could not be loaded: {error!r}."
-        yield problem("engines", message, "Repair or uninstall its package.")
+        yield problem(message, "Repair or uninstall its package.")
     known = {name for engine in engines.values() for name in (engine.name, *engine.aliases)}
     for name in env.ALLOWED_SEARCH_ENGINES:
         if name not in known:
             message = f"ALLOWED_SEARCH_ENGINES names {name!r}, which is no engine."
-            yield problem("engines", message, "`advent engines` lists their names.")
+            yield problem(message, "`advent engines` lists their names.")
     for name, engine in engines.items():
         keys = engine.options if engine.asked_first(process) else ()
         if not (given := [setting for setting in engine.needs or keys if env.text(setting)]):
             continue
         if missing := engine.missing(process):
-            yield warning("engines", missing.message, missing.hint)
+            yield warning(missing.message, missing.hint)
         elif switched_off(name, process.config, engine.aliases) == "ALLOWED_SEARCH_ENGINES":
             message = f"{given[0]} is set, but ALLOWED_SEARCH_ENGINES leaves {name} out."
-            yield warning("engines", message, f"Add {name} there to use it.")
+            yield warning(message, f"Add {name} there to use it.")
     ready, choice = usable(process), choose(Query("any"), process)
     first = choice.first or choice.reserve[:1]
     if unready := [engine.name for engine in first if engine not in ready]:
         message = f"DEFAULT_SEARCH_ENGINE names {', '.join(unready)}, which cannot be asked."
-        yield problem("engines", message, "`advent engines` shows what each needs.")
+        yield problem(message, "`advent engines` shows what each needs.")
     asked = ", ".join(engine.name for engine in first)
     message = f"{len(ready)} of {len(engines)} can be asked; a search starts with {asked}."
-    yield Check(subject="engines", message=message)
+    yield Check(message=message)
     if env.text(KEY):
         BackEnd.of(process.config)
 
@@ -114,11 +122,11 @@ def _proxy(process: Process) -> Iterator[Check]:
     state, routes = proxy_state(process), process.routes
     if not routes.configured:
         why = "None is set" if routes.enabled else "USE_PROXY or ENABLE_STATIC_PROXY turns it off"
-        yield Check(subject="proxy", message=f"{why}, so requests go directly.")
+        yield Check(message=f"{why}, so requests go directly.")
         return
     if not (proxy := usable_proxy(routes.configured)):
         message = f"{state.url} is not an http, https or socks5 address."
-        yield problem("proxy", message, "Write it like HTTPS_PROXY=http://127.0.0.1:7890.")
+        yield problem(message, "Write it like HTTPS_PROXY=http://127.0.0.1:7890.")
         return
     parts = urlsplit(proxy)
     port = parts.port or (443 if parts.scheme == "https" else 1080)  # curl's defaults
@@ -126,20 +134,17 @@ def _proxy(process: Process) -> Iterator[Check]:
         socket.create_connection((parts.hostname, port), _CONNECT_SECONDS).close()
     except (OSError, UnicodeError):
         outcome = "go directly (ADVENT_PROXY_STRICT=0)" if routes.may_bypass else "fail"
-        yield problem(
-            "proxy", f"{state.url} takes no connection, so requests {outcome}.", FIX_PROXY
-        )
+        yield problem(f"{state.url} takes no connection, so requests {outcome}.", FIX_PROXY)
     else:
-        yield Check(subject="proxy", message=f"{state.url} takes connections.")
+        yield Check(message=f"{state.url} takes connections.")
 
 
 def _certificates(process: Process) -> Iterator[Check]:
     if path := process.config.env.SSL_CERT_FILE:
         process.part(Authorities)
-        yield Check(subject="certificates", message=f"The authorities in {path} are trusted too.")
+        yield Check(message=f"The authorities in {path} are trusted too.")
     if process.config.ignore_ssl_errors:
         yield warning(
-            "certificates",
             "IGNORE_SSL_ERRORS lets anyone on the way read keys and cookies.",
             "Unset it, and give your network's authority in SSL_CERT_FILE.",
         )
@@ -148,36 +153,36 @@ def _certificates(process: Process) -> Iterator[Check]:
 def _browser(process: Process) -> Iterator[Check]:
     chosen = process.config.env.ADVENT_BROWSER
     if not (trouble := browser_problem(process.config)):
-        yield Check(subject="browser", message=find_browser(process.config))
+        yield Check(message=find_browser(process.config))
     elif chosen.lower() == "none":
-        yield Check(subject="browser", message="It is switched off (ADVENT_BROWSER=none).")
+        yield Check(message="It is switched off (ADVENT_BROWSER=none).")
     elif chosen:
-        yield problem("browser", f"ADVENT_BROWSER={chosen} is not a program.", trouble.hint)
+        yield problem(f"ADVENT_BROWSER={chosen} is not a program.", trouble.hint)
     else:
         message = "None was found, so pages that need scripts cannot be read."
-        yield warning("browser", message, trouble.hint)
+        yield warning(message, trouble.hint)
 
 
 def _cookies(process: Process) -> Iterator[Check]:
     store = process.cookies
     entries = store.entries()
     if store.problem:
-        yield problem("cookies", store.problem, "Store them again with `advent cookies set`.")
+        yield problem(store.problem, "Store them again with `advent cookies set`.")
     elif not entries:
-        yield Check(subject="cookies", message="None are stored.")
+        yield Check(message="None are stored.")
     if store.unknown_names:
         message = f"FETCH_COOKIES: no site is known for {', '.join(store.unknown_names)}."
-        yield warning("cookies", message, "Store them with `advent cookies set DOMAIN`.")
+        yield warning(message, "Store them with `advent cookies set DOMAIN`.")
     for domain, entry in sorted(entries.items()):
         age = f"saved {_span(entry.age)} ago" if entry.saved_at else "of unknown age"
         facts = f"{domain}: {len(entry.cookies)}, {age}"
         again = f"Visit the site in your browser, then: advent cookies set {domain}"
         if missing := [name for name in KEY_COOKIES.get(domain, ()) if name not in entry.cookies]:
-            yield warning("cookies", f"{facts}, without {' and '.join(missing)}.", again)
+            yield warning(f"{facts}, without {' and '.join(missing)}.", again)
         elif store.stale_warning(domain, entry):
-            yield warning("cookies", f"{facts}; they may be stale.", again)
+            yield warning(f"{facts}; they may be stale.", again)
         else:
-            yield Check(subject="cookies", message=f"{facts}.")
+            yield Check(message=f"{facts}.")
 
 
 def _span(seconds: float) -> str:
@@ -191,38 +196,36 @@ def _local(process: Process) -> Iterator[Check]:
     scope = Scope.of(process.config)
     for name in scope.missing:
         message = f"ADVENT_LOCAL_ROOTS names {name}, which is not a folder."
-        yield problem("local", message, "Correct it, or leave it out.")
+        yield problem(message, "Correct it, or leave it out.")
     roots = ", ".join(map(str, scope.roots))
     if process.config.env.EVERYTHING_ES_PATH:
         program = find_program(process.config)
-        yield Check(subject="local", message=f"{program} searches {roots or 'every drive'}.")
+        yield Check(message=f"{program} searches {roots or 'every drive'}.")
     elif roots:
-        yield Check(subject="local", message=f"A walk searches {roots}.")
+        yield Check(message=f"A walk searches {roots}.")
 
 
 def _engram(process: Process) -> Iterator[Check]:
     if process.config.env.ADVENT_ENGRAM_ENABLED:
-        yield Check(
-            subject="engram", message=f"It is started by {engram_command(process.config)[0]}."
-        )
+        yield Check(message=f"It is started by {engram_command(process.config)[0]}.")
 
 
 async def _library(process: Process) -> Check:
     if not process.config.library:
-        return Check(subject="library", message="It is switched off (ADVENT_LIBRARY=0).")
+        return Check(message="It is switched off (ADVENT_LIBRARY=0).")
     stats = await process.library.stats()
     size = f"{stats.bytes / MEGABYTE:.1f} of {stats.max_bytes / MEGABYTE:g} MB"
-    return Check(subject="library", message=f"{stats.pages:,} pages, {size}, in {stats.path}.")
+    return Check(message=f"{stats.pages:,} pages, {size}, in {stats.path}.")
 
 
 async def _meaning(process: Process) -> Check:
     model = process.model
     if model.off:
-        return Check(subject="meaning", message=model.off)
+        return Check(message=model.off)
     if not (paths := model.paths) and not process.config.env.ADVENT_MODEL_DIR:
-        return Check(subject="meaning", message=f"{model.missing.message} {model.missing.hint}")
+        return Check(message=f"{model.missing.message} {model.missing.hint}")
     await model.check()
     message = f"The model works, from {paths and paths.tokenizer.parent}."
     if (embedding := process.library.embedding) and (lacking := await embedding.lacking()):
         message += f" Pages without vectors: {lacking:,}; `advent library index` makes them."
-    return Check(subject="meaning", message=message)
+    return Check(message=message)

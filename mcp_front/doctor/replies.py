@@ -82,25 +82,24 @@ class SettingInEffect(Reply):
 
 @dataclass(kw_only=True)
 class Check(Reply):
-    subject: str
+    subject: str = ""
     status: Literal["ok", "warning", "problem"] = "ok"
     message: str
     fix: str = ""
 
     @classmethod
-    def of(cls, subject: str, error: AdventError) -> Check:
+    def of(cls, error: AdventError) -> Check:
         # The usual hint speaks of arguments, and the doctor has none.
         usual = AdventError(Code.INVALID_ARGUMENT, "").hint
-        fix = "Correct the setting." if error.hint == usual else error.hint
-        return cls(subject=subject, status="problem", message=error.message, fix=fix)
+        return problem(error.message, "Correct the setting." if error.hint == usual else error.hint)
 
 
-def warning(subject: str, message: str, fix: str) -> Check:
-    return Check(subject=subject, status="warning", message=message, fix=fix)
+def warning(message: str, fix: str) -> Check:
+    return Check(status="warning", message=message, fix=fix)
 
 
-def problem(subject: str, message: str, fix: str) -> Check:
-    return Check(subject=subject, status="problem", message=message, fix=fix)
+def problem(message: str, fix: str) -> Check:
+    return Check(status="problem", message=message, fix=fix)
 
 
 @dataclass(kw_only=True)

@@ -65,7 +65,7 @@ def _without_credentials(value: str) -> str:
 def check_variables(process: Process) -> Iterator[Check]:
     config = process.config
     env, in_file = config.env, config.in_file
-    yield from (Check.of("settings", fault) for fault in config.file_faults)
+    yield from (Check.of(fault) for fault in config.file_faults)
     switches = {SWITCH + name.upper() for name in catalog.engines()}
     known = {*SETTINGS, *ALIASES, *_declared(), *switches}
     for name in sorted(env.values):
@@ -73,24 +73,20 @@ def check_variables(process: Process) -> Iterator[Check]:
             yield from _check_value(name, config)
             if name in in_file and in_file[name].strip() not in ("", env.text(name)):
                 yield warning(
-                    "settings",
                     f"{name} in {config.env_file} is overridden by the environment.",
                     "Keep it in one of the two.",
                 )
         elif _GOOGLES_API.fullmatch(name):
             yield warning(
-                "settings",
                 f"{name} is no longer used: Google ended its Custom Search API on 2027-01-01.",
                 "It does no harm. google asks Serper with SERPER_API_KEY, or else Startpage.",
             )
         elif name not in SYSTEM:
             ours = name.upper().startswith(_OUR_PREFIXES) or name in in_file
             if meant := _meant(name, known, ours):
-                yield problem("settings", f"{name} is not a setting.", f"Did you mean {meant}?")
+                yield problem(f"{name} is not a setting.", f"Did you mean {meant}?")
             elif ours:
-                yield warning(
-                    "settings", f"{name} is not a setting.", "docs/settings.md lists them all."
-                )
+                yield warning(f"{name} is not a setting.", "docs/settings.md lists them all.")
 
 
 def _check_value(name: str, config: Config) -> Iterator[Check]:
@@ -99,7 +95,7 @@ def _check_value(name: str, config: Config) -> Iterator[Check]:
         if setting := setting_named(name):
             setting.read(Variables(config.env.values), name)
     except AdventError as error:
-        yield Check.of("settings", error)
+        yield Check.of(error)
 
 
 def _meant(name: str, known: set[str], ours: bool) -> str:

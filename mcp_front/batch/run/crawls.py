@@ -61,7 +61,7 @@ class _Pages:
         return memo
 
     async def take(self, page: CrawledPage) -> None:
-        run, document, row = self._run, page.snapshot.document, page.row.as_dict()
+        run, row = self._run, page.row.as_dict()
         if run.job.only_new:
             if error := changes.nothing_read(page.snapshot):
                 if page.key in self._known and page.changed:
@@ -73,12 +73,8 @@ class _Pages:
                 run.seen_before()
                 return
             row["change"] = "changed" if page.key in self._known else "new"
-        facts = {"site": document.site, "author": document.author, "date": document.date}
-        facts |= {
-            "retrieved": page.snapshot.retrieved,
-            "content": "" if "records" in row else document.text,
-        }
-        await run.add([row | {name: fact for name, fact in facts.items() if fact}])
+        text = {} if "records" in row or not page.snapshot.text else {"content": page.snapshot.text}
+        await run.add([row | page.snapshot.facts | text])
 
     def _fail(self, page: CrawledPage, error: AdventError) -> None:
         self._unread.append(Failure(error=error, url=page.key))

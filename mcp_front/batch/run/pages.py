@@ -79,9 +79,8 @@ async def gather(run: JobRun, arguments: PageArguments, listed: list[str | Wante
     if pages.sites:
         for url, failure, gone in pages.sites.missing():
             for item in missing[url]:
-                await take(
-                    (item, await settle(url, pages.remove(item, failure)) if gone else failure)
-                )
+                outcome = await settle(url, pages.remove(item, failure)) if gone else failure
+                await take((item, outcome))
         await pages.sites.doubts.save()
 
 
@@ -104,12 +103,8 @@ class _Pages:
         return Watch(self._run, key, before, request, item.when)
 
     async def read(self, item: Wanted) -> Visited:
-        run, job, request, watch = (
-            self._run,
-            self._job,
-            self._request(item),
-            await self._watch(item),
-        )
+        run, job = self._run, self._job
+        request, watch = self._request(item), await self._watch(item)
         spider, key, before = await run.host.spider(PageSpider, Call()), watch.key, watch.before
         page = await _visit(run, spider, request, before)
         if isinstance(page, Failure):
@@ -165,10 +160,7 @@ class _Pages:
 
     async def _fresh(self, item: Wanted) -> Page:
         spider = await self._run.host.spider(PageSpider, Call())
-        page = await spider.read(self._request(item), Call(), withdraws=False)
-        if isinstance(page, Failure):
-            raise page.error
-        return page
+        return await spider.read_again(self._request(item))
 
 
 def _is_partial(page: Page) -> bool:

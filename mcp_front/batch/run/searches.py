@@ -51,10 +51,8 @@ async def gather(run: JobRun, arguments: SearchArguments, items: list[Any]) -> N
 async def _entered(run: JobRun, item: Any, reply: SearchResult, rows: list[Row]) -> list[Row]:
     """The rows of the results that were not in this query's last answer."""
     key = f"top {hashed(to_json(item))}"
-    before, top = (
-        set(stored(await run.recall(key)).get("top", ())),
-        set(seen_keys(reply.results)),
-    )
+    before = set(stored(await run.recall(key)).get("top", ()))
+    top = set(seen_keys(reply.results))
     # What a failed engine would have given has not left the top, and must not enter it again.
     if reply.partial_failures or reply.empty_engines or not top:
         kept = [*sorted(top), *sorted(before - top)][:_MAX_KEPT]

@@ -23,6 +23,7 @@ from advent_spiders.errors import AdventError, Code
 from advent_spiders.network.addresses import literal
 from advent_spiders.stores.cookies.jar import Cookie
 from advent_spiders.stores.cookies.logins import storage_for
+from advent_spiders.stores.cookies.parsing import from_export
 from advent_spiders.urls import host_of, is_web_url, origin_of
 from advent_spiders.verdict import Kind
 from middlewares.cookies import is_exposed
@@ -158,9 +159,7 @@ class _Visit:
             return
         for c in self._cookies:
             if (c["name"], c["value"]) not in given:
-                domain, expires = c["domain"], c["expires"] if c["expires"] > 0 else None
-                facts = (c["path"], not domain.startswith("."), c["secure"], expires)
-                self._jar.add(cookie := Cookie(c["name"], c["value"], domain.lstrip("."), *facts))
+                self._jar.add(cookie := from_export(c))
                 if self._trip.signs_in and any(cookie.reaches(host_of(url)) for url in self._hops):
                     privacy.note_sessions([cookie])
                     self._trip.logins.setdefault(cookie.domain, [])
