@@ -58,6 +58,10 @@ class Param:
     def field_name(self) -> str:
         return snake(self.name)
 
+    @property
+    def flag(self) -> str:
+        return "--" + self.field_name.replace("_", "-")
+
     def schema(self) -> dict[str, Any]:
         """Only keywords that every client accepts."""
         schema: dict[str, Any] = {"type": self.type}
@@ -228,7 +232,8 @@ def read_values(
     params: Sequence[Param], given: Mapping[str, Any], warn: Callable[[str], None]
 ) -> dict[str, Any]:
     """The arguments that were given, by the names of their fields."""
-    known, values = by_name(params), {}
+    known = by_name(params)
+    values: dict[str, Any] = {}
     # A client that writes "null" for one unused option writes it for all of them.
     filler = sum(value == "null" for value in given.values()) > 1
     for name, value in given.items():
@@ -237,8 +242,12 @@ def read_values(
                 param = known[folded(param.plural)]
             elif filler and value == "null" and not (param.plural or param.required):
                 continue
-            if (value := param.read(value, warn)) is not None:
-                values[param.field_name] = value
+            if (value := param.read(value, warn)) is None:
+                continue
+            if values.setdefault(param.field_name, value) != value:
+                # Its own name counts before another for it.
+                values[param.field_name] = value if name == param.name else values[param.field_name]
+                warn(f"{param.name} was given under two names, and only one value was used.")
         elif value not in (None, "", [], {}):
             advice = f"; did you mean {close.name}?" if (close := nearest(name, known)) else "."
             warn(f"The unknown argument {name[:40]!r} was ignored{advice}")

@@ -66,8 +66,8 @@ _HINTS = {
     Code.UNRELATED: "Use another engine, or reword the query.",
     Code.RESTING: "Use another engine, or wait.",
     Code.REFUSED: "This is Advent's own policy; the message names the setting that changes it.",
-    Code.TOO_LARGE: "Use download to save the file instead.",
-    Code.UNSUPPORTED: "Use download to save the file instead.",
+    Code.TOO_LARGE: "Use `download` to save the file instead.",
+    Code.UNSUPPORTED: "Use `download` to save the file instead.",
 }
 
 SOURCE = "the Advent Search clone"

@@ -21,6 +21,7 @@ from advent_spiders.errors import AdventError, Code
 from advent_spiders.local.request import LocalRequest, LocalResult
 from mcp_front.methods import batch_methods, methods
 from mcp_front.runtime import Runtime
+from mcp_front.text import HEADER_BYTES, as_text
 from mcp_front.tool import Tool
 from mcp_front.tools import TOOLS, offered, unknown_tool
 from mcp_front.tools.crawl import USER_TOOL as USER_CRAWL
@@ -44,11 +45,13 @@ class ToolReply:
     data: dict[str, Any]
     failed: bool
     pictures: list[Picture] = field(default_factory=list)
+    format: str = "json"
 
     @property
     def text(self) -> str:
+        written = as_text(self.data) if self.format == "text" else to_json(self.data)
         # A page can hold half of a surrogate pair, which no pipe can carry.
-        return to_json(self.data).encode(errors="replace").decode()
+        return written.encode(errors="replace").decode()
 
 
 class Advent:
@@ -64,6 +67,7 @@ class Advent:
         _refuse_namesakes()
         self.config = Config.load(env, lenient=_lenient)
         self.tools = offered(self.config)
+        self.reply_format = self.config.env.ADVENT_REPLY_FORMAT
         self._runtime = Runtime(self.config)
 
     search, asearch = methods(TOOLS["web"], SearchArguments, SearchResult)
@@ -98,7 +102,8 @@ class Advent:
         return await self.ado(self._as_agent(tool, arguments, call))
 
     def agent_call(self) -> Call:
-        return Call(budget=self.config.reply_bytes, waits=False)
+        spare = HEADER_BYTES if self.reply_format == "text" else 0
+        return Call(budget=self.config.reply_bytes - spare, waits=False)
 
     def do(self, work: Callable[[Host], Coroutine[Any, Any, T]]) -> T:
         """Run a coroutine on the reactor and wait for it. Ctrl-C cancels it."""
@@ -152,8 +157,8 @@ class Advent:
                     raise unknown_tool(tool, self.tools)
                 reply = await host.run(TOOLS[tool], arguments, call)
             except AdventError as error:
-                return ToolReply(error.reply(), failed=True)
-            return ToolReply(reply.as_dict(), reply.failed, reply.pictures)
+                return ToolReply(error.reply(), failed=True, format=self.reply_format)
+            return ToolReply(reply.as_dict(), reply.failed, reply.pictures, self.reply_format)
 
         return work
 

@@ -23,7 +23,9 @@ def choose_entries(item: Page, reply: PageResult) -> None:
     entries = Document("\n".join(lines[skipped : skipped + most]), "").entries
     reply.total_records = len(lines)
     if not lines:
-        reply.hint = "The page states no JSON-LD, microdata or OpenGraph. Try select with fields."
+        reply.hint = (
+            "The page states no JSON-LD, microdata or OpenGraph. Try `select` with `fields`."
+        )
     elif not entries:
         reply.hint = f"offset is past the last of the {len(lines)} records."
 

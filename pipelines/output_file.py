@@ -87,8 +87,8 @@ def _contents(path: Path, item: Page, reply: PageResult) -> bytes | Writer:
     if name not in (*_PROSE, *FEED_EXPORTERS):
         raise invalid(
             f"outputFile ends in .{name}, but this result is no such file.",
-            "Use .md, .json, .jsonl, .csv or .xlsx; .png with screenshot; .html with format: html. "
-            "download saves a file as it is.",
+            "Use .md, .json, .jsonl, .csv or .xlsx; .png with `screenshot`; .html with format: "
+            "html. download saves a file as it is.",
         )
     spool = item.joined and item.joined.spool
     replies = _spooled(spool) if spool else [reply.as_dict()]

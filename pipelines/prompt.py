@@ -26,7 +26,9 @@ class Prompt(PagePipeline):
         if not request.prompt or not isinstance(reply, PageResult):
             return
         if request.highlights or request.find or request.format == "outline":
-            reply.warnings.append("prompt was ignored: use it without highlights, find or outline.")
+            reply.warnings.append(
+                "prompt was ignored: use it without `highlights`, `find` or outline."
+            )
             return
         reply.prompt = request.prompt
         text = await self._input(item)
@@ -43,7 +45,9 @@ class Prompt(PagePipeline):
             except AdventError as error:
                 problems.append(self.process.secrets.mask(f"{name}: {error.message}"))
         why = "; ".join(problems) or "the client offers no sampling and DEEPSEEK_API_KEY is not set"
-        reply.warnings.append(f"No model answered prompt ({why}), so these are highlights for it.")
+        reply.warnings.append(
+            f"No model answered `prompt` ({why}), so these are highlights for it."
+        )
         await Select(self.crawler).highlight(item, reply, request.prompt)
 
     async def _input(self, item: Page) -> str:

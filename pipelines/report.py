@@ -138,6 +138,6 @@ def _why_nothing(item: Search) -> str:
         return f"The filters removed every result; loosen {worst}."
     query = item.query
     narrowed = " Or loosen includeDomains." if query.include else ""
-    narrowed += " Or loosen freshness." if query.window else ""
+    narrowed += " Or loosen `freshness`." if query.window else ""
     advice = _advice(item) or "Try fewer or other words, or other engines."
     return f"Nothing was found. {advice}{narrowed}"

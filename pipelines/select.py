@@ -30,7 +30,7 @@ from pipelines.parts import budget_of, choose_part
 
 _NO_PRODUCT = (
     "This is not one product's page, or its scripts show the product (try render: always). "
-    "For a listing, use crawl with format: product, or select with fields."
+    "For a listing, use `crawl` with format: product, or `select` with `fields`."
 )
 _MAX_HITS_SHOWN, _LEAST_SNIPPET = 50, 60
 
@@ -49,7 +49,7 @@ class Select(PagePipeline):
         if request.since:
             return
         if request.highlights and request.find:
-            reply.warnings.append("find was ignored, because highlights was given too.")
+            reply.warnings.append("find was ignored, because `highlights` was given too.")
         if request.highlights:
             await self.highlight(item, reply, request.highlights)
         elif request.find:
@@ -131,7 +131,7 @@ class Select(PagePipeline):
         ]
         reply.highlights = question
         if language := other_language(question, [text]):
-            reply.hint = f"The page is in {language}: give highlights in {language}."
+            reply.hint = f"The page is in {language}: give `highlights` in {language}."
         elif not snippets:
             reply.hint = "No passage shares a word with this. Try other words, or format: outline."
 
@@ -173,7 +173,7 @@ class Select(PagePipeline):
             reply.warnings.append(f"A window lists only its first {_MAX_HITS_SHOWN} hits.")
         if not total:
             reply.hint = (
-                "No match. Try a shorter or different word, or highlights, or format: full."
+                "No match. Try a shorter or different word, or `highlights`, or format: full."
             )
         elif not matches:
             reply.hint = f"offset is past the last of the {count} windows."
@@ -237,7 +237,7 @@ def _outline(item: Page, reply: PageResult, found: list[Heading]) -> None:
     ]
     reply.total_headings = len(sections)
     if not sections:
-        reply.hint = "The page has no headings. Use highlights or find to get to a part of it."
+        reply.hint = "The page has no headings. Use `highlights` or `find` to get to a part of it."
 
     def show(count: int) -> None:
         reply.outline = sections[skipped : skipped + count]

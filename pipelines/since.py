@@ -31,7 +31,7 @@ class Since(PagePipeline):
             raise AdventError(
                 Code.LAYOUT_CHANGED,
                 "The page gave no text, so it was not compared.",
-                reply.hint or "Call get_page without since to see what it gives.",
+                reply.hint or "Call get_page without `since` to see what it gives.",
             )
         if page_key(old.url) != page_key(new.url):
             reply.warnings.append(f"since is a copy of another address: {old.url[:300]}")
@@ -60,7 +60,7 @@ class Since(PagePipeline):
             most = int(0.9 * min(most, len(text)) * room / json_size(text))
         reply.changed, reply.diff = bool(text), text
         if reply.truncated:
-            reply.hint = "More differs: raise maxLength, narrow it with find, or read the refid."
+            reply.hint = "More differs: raise maxLength, narrow it with `find`, or read the refid."
 
     async def _alike(self, item: Page, old: Snapshot, warnings: list[str]) -> list[str]:
         """All that a visitor saw each time; or the two texts, where that is not known of both."""
@@ -88,8 +88,8 @@ class Since(PagePipeline):
         if not (old := await self.process.library.get(refid)):
             raise AdventError(
                 Code.NOT_FOUND,
-                f"The refid {refid} in since is unknown or has expired.",
-                "Call get_page without since, and keep that reply's refid.",
+                f"The refid {refid} in `since` is unknown or has expired.",
+                "Call get_page without `since`, and keep that reply's refid.",
             )
         if (old.text_format, old.include_links) != (new.text_format, new.include_links):
             how = _HOW.get(old.text_format, f"format: {old.text_format}")

@@ -44,7 +44,9 @@ class PageArguments(Variant):
     urls: Sequence[str] = arg(
         (), "1-10 of those in one call, instead of url.", most=10, verbatim=True
     )
-    highlights: str = arg("", "Return only the passages that best answer this question.")
+    highlights: str = arg(
+        "", "Return only the passages that best answer this question.", aliases=("query",)
+    )
     max_highlights: int = arg(5, "Default 5.", least=1, most=20)
     find: str = arg("", "Return only the text around matches of this.", verbatim=True)
     regex: bool = arg(False, "find is a regular expression.")
@@ -60,18 +62,18 @@ class PageArguments(Variant):
         None, "Characters per URL. Default: what fits a reply.", least=1, most=MAX_CHARS
     )
     pages: int = arg(
-        1, "Follow nextUrl for up to 50 pages, and join them.", least=1, after="fields"
+        1, "Also follow its next-page links, for up to 50 pages in all.", least=1, after="fields"
     )
-    since: str = arg("", "An earlier refid: return only what changed.", most=100)
+    since: str = arg("", "The refid of an earlier read of url: return only what changed.", most=100)
     screenshot: bool = arg(
         False, "Also return a picture of the first screen, or of a PDF's #page=N.", after="expand"
     )
-    prompt: str = arg("", "Have a model answer this from the page.")
+    prompt: str = arg("", "Have another model answer this from the page.")
     output_file: PathText = arg(
         "", "Write the whole result to this .md, .csv, .xlsx or .json file.", after="archive"
     )
     overwrite: bool = arg(False, "Replace outputFile; an agent's call keeps a copy.")
-    use_cache: bool = arg(True, "Default true.")
+    use_cache: bool = arg(True, "false fetches afresh. Default true.")
     timeout: float | None = arg(None, "Seconds.", least=0.1, most=43)
 
 
@@ -102,10 +104,10 @@ class PageRequest(PageArguments):
             raise invalid("endChar is before startChar.")
         if rendered := [name for name in ("screenshot", "expand", "steps") if getattr(self, name)]:
             if self.render == "never":
-                raise invalid(f"{rendered[0]} needs a browser, but render is never.")
+                raise invalid(f"{rendered[0]} needs a browser, but `render` is never.")
             vars(self).update(render="always")
         if self.expand and self.archive:
-            raise invalid("expand needs the live page, so it does not go with archive.")
+            raise invalid("expand needs the live page, so it does not go with `archive`.")
         check_selectors(self.select, self.named_selectors, self.format)
         if self.pages > 1:
             self._check_pages()
@@ -118,7 +120,7 @@ class PageRequest(PageArguments):
         if self.is_refid:
             raise invalid("pages needs an address, not a refid.", "Give the reply's nextUrl.")
         if self.archive or self.format in ("html", "data", "product", "bibtex"):
-            other = "archive" if self.archive else f"format: {self.format}"
+            other = "`archive`" if self.archive else f"format: {self.format}"
             hint = "crawl takes format: product." if self.format == "product" else "Give one."
             raise invalid(f"pages does not go with {other}.", hint)
 
@@ -126,12 +128,14 @@ class PageRequest(PageArguments):
         if not _REFID.fullmatch(self.since):
             raise invalid(f"since is {self.since!r}, but must be the refid of an earlier reply.")
         if self.since == self.url:
-            raise invalid("url and since are the same refid.", "Give the page's address as url.")
+            raise invalid("url and `since` are the same refid.", "Give the page's address as url.")
         names = ("highlights", "prompt", "start_char", "end_char")
-        others = [camel(name) for name in names if getattr(self, name)]
+        others = [f"`{camel(name)}`" for name in names if getattr(self, name)]
         if others or self.format == "outline":
             other = others[0] if others else "format: outline"
-            raise invalid(f"since does not go with {other}.", "Choose a part with select or find.")
+            raise invalid(
+                f"since does not go with {other}.", "Choose a part with `select` or `find`."
+            )
 
     @property
     def suits_site_readers(self) -> bool:
@@ -153,14 +157,16 @@ def check_selectors(select: str, fields: Fields, format: str) -> None:
     if fields and format not in ("article", "full"):
         raise invalid(f"fields gives records, not format: {format}.", "Give one.")
     if select and format in ("product", "bibtex"):
-        raise invalid(f"format: {format} reads a whole page, so it takes no select.", "Give one.")
+        raise invalid(f"format: {format} reads a whole page, so it takes no `select`.", "Give one.")
     if fields and not select:
-        raise invalid("fields needs select.", "Give select the element that is one record.")
+        raise invalid("fields needs `select`.", "Give `select` the element that is one record.")
     if select:
         from advent_spiders.reading.records.css import Css
 
         if Css(select).wants_values and fields:
-            raise invalid("With fields, select names elements.", "Put ::text or ::attr in a field.")
+            raise invalid(
+                "With `fields`, `select` names elements.", "Put ::text or ::attr in a field."
+            )
         for name, selector in fields:
             Css(selector, f"The field {name}")
 
@@ -216,6 +222,6 @@ def web_url(text: str) -> str:
     if not named or not re.fullmatch(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*|[0-9a-f.]*:[0-9a-f:.]+", host):
         raise invalid(
             f"url {text[:80]!r} is not a web address.",
-            "Give a URL such as https://example.org/page. To find one, use web.",
+            "Give a URL such as https://example.org/page. To find one, use `web`.",
         )
     return urlunsplit(parts._replace(path=parts.path or "/"))

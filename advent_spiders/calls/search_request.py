@@ -27,7 +27,9 @@ class SearchArguments:
         (), "1-10 searches in one call, instead of query.", most=10, verbatim=True
     )
     limit: int = arg(10, "Results per query. Default 10.", least=1, most=50)
-    offset: int = arg(0, "Results to skip.", least=0, most=MAX_OFFSET)
+    offset: int = arg(
+        0, "Results to skip: an earlier reply's nextOffset.", least=0, most=MAX_OFFSET
+    )
     engines: Sequence[str] = arg((), "Leave out to choose automatically.", aliases=("engine",))
     read: int = arg(
         0,
@@ -45,12 +47,14 @@ class SearchArguments:
     include_content: bool = arg(
         False, "Attach each result's whole text, condensed past 3,000 tokens. Costly: prefer read."
     )
-    only_new: str = arg("", "A name: return only results not yet delivered under it.", most=200)
+    only_new: str = arg(
+        "", "Any name: return only results that no earlier search under it gave.", most=200
+    )
     search_mode: str = arg(
         "auto",
         "When to use a browser: request (never), auto (after a block; default), playwright.",
         choices=("request", "auto", "playwright"),
     )
     dedupe: bool = arg(True, "Fold duplicates. Default true.")
-    use_cache: bool = arg(True, "Default true.")
+    use_cache: bool = arg(True, "false asks afresh. Default true.")
     include_engram: bool = arg(True, "Attach Engram memories, if set up. Default true.")

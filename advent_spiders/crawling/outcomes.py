@@ -116,7 +116,7 @@ def _page_of(link: str, on: Response, *, routes: bool) -> str:
 
 
 def _not_a_page(url: str, kind: str) -> Skip:
-    return Skip("notPage", f"{url[:300]} is a file ({kind[:80]}).", "Use download to save it.")
+    return Skip("notPage", f"{url[:300]} is a file ({kind[:80]}).", "Use `download` to save it.")
 
 
 def _robots_header(response: Response) -> set[str]:

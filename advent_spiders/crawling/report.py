@@ -13,7 +13,8 @@ from advent_spiders.crawling.request import CrawlRequest, CrawlResult, CrawlRow
 from advent_spiders.errors import AdventError, Code
 
 _FAILURES_SHOWN = 10
-_NO_PRODUCT = "No page was one product's. Check include and maxDepth, or try render: always."
+_NO_PRODUCT = "No page was one product's. Check `include` and maxDepth, or try render: always."
+_NO_PAGE = "Check `include` and `exclude`. get_page reads a page that asks not to be indexed."
 _RENDER = "Pages that are empty until their scripts run need render: auto."
 
 
@@ -93,9 +94,7 @@ class CrawlReport:
             Code.REFUSED if reasons else Code.NOT_FOUND,
             f"The crawl of {self.url[:300]} kept no page"
             + (f" (skipped: {reasons})." if reasons else ", because it lists none."),
-            _RENDER
-            if self._needs_render
-            else "Check include and exclude. get_page reads a page that asks not to be indexed.",
+            _RENDER if self._needs_render else _NO_PAGE,
             details={"skipped": self.skipped}
             | ({"failures": self.failures} if self.failures else {}),
         )

@@ -49,7 +49,7 @@ class CrawlArguments:
     output_file: PathText = arg(
         "", "Write all rows to this .csv, .xlsx or .jsonl file; return a few."
     )
-    overwrite: bool = arg(False, "As in get_page.")
+    overwrite: bool = arg(False, "Replace outputFile; an agent's call keeps a copy.")
     format: str = arg(
         "article",
         "product: a record for each product in url's listing.",
@@ -60,8 +60,14 @@ class CrawlArguments:
         "Run scripts: never (default), auto (on empty pages), always.",
         choices=("never", "auto", "always"),
     )
-    select: str = arg("", "As in get_page, on every page.", most=LONGEST_SELECTOR)
-    fields: GivenFields = arg((), "As in get_page.", reader=read_fields)
+    select: str = arg(
+        "", "CSS selector: read only these elements of every page.", most=LONGEST_SELECTOR
+    )
+    fields: GivenFields = arg(
+        (),
+        'Make each selected element a record: ["title=h3","link=a::attr(href)"].',
+        reader=read_fields,
+    )
     include_links: bool = arg(False, "Keep links in the text. Default false.", listed=False)
 
     @cached_property
@@ -91,12 +97,12 @@ class CrawlRequest(CrawlArguments):
             )
         if self.redis and self.logins:
             raise invalid(
-                "logins cannot be used with redis: cookies never leave this machine.",
+                "logins cannot be used with `redis`: cookies never leave this machine.",
                 "Leave out one of them.",
             )
         check_selectors(self.select, self.variant.named_selectors, self.format)
         if self.variant.is_part and self.map_only:
-            other = "select" if self.select else "format"
+            other = "`select`" if self.select else "`format`"
             raise invalid(f"mapOnly reads no pages, so {other} has nothing to read.", "Give one.")
         is_export = self.output_file or self.format == "product"
         vars(self).update(max_pages=self.max_pages or (1000 if is_export else 20))

@@ -6,6 +6,7 @@ import re
 from typing import Any
 
 from advent_spiders.environment.variables import (
+    Choice,
     FilePath,
     Flag,
     LogLevel,
@@ -60,6 +61,9 @@ class General(Variables):
     )
     ADVENT_TOOLS = Names("The tools to list. Unset: all that are set up.")
     ADVENT_REPLY_BYTES = Number(24_000, "Size of a reply, in bytes of UTF-8.", least=2_000)
+    ADVENT_REPLY_FORMAT = Choice(
+        "`json` for programs, or `text`, which costs a model fewer tokens.", "json", "text"
+    )
     ADVENT_CACHE_SECONDS = Number(300, "How long a search or a page is reused.")
     ADVENT_TASK_AFTER_SECONDS = Number(20, "When long work gives a `taskId` instead.")
     ADVENT_LOG_LEVEL = LogLevel("`debug`, `info`, `warning` or `error`.", "warning")

@@ -105,6 +105,19 @@ class Number(Setting[float]):
         return value
 
 
+class Choice(Text):
+    """The first is the default."""
+
+    def __init__(self, meaning: str, *choices: str) -> None:
+        super().__init__(meaning, choices[0])
+        self._choices = choices
+
+    def read(self, env: Variables, name: str) -> str:
+        if (value := super().read(env, name).lower()) in self._choices:
+            return value
+        return env.bad(name, " or ".join(self._choices), self.default)
+
+
 class LogLevel(Text):
     def read(self, env: Variables, name: str) -> str:
         if (level := super().read(env, name).upper()) in logging.getLevelNamesMapping():

@@ -77,5 +77,5 @@ def _check(response: Response, paper: Paper) -> None:
     raise AdventError(
         Code.UNSUPPORTED,
         f"{host} gave no BibTeX for {paper}: not every DOI's agency offers it.",
-        "Read the DOI without format, and write the entry from that.",
+        "Read the DOI without `format`, and write the entry from that.",
     )

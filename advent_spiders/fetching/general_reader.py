@@ -115,7 +115,7 @@ class GeneralReader(PageReader):
             raise AdventError(
                 Code.BLOCKED,
                 f"{host_of(url)} showed no content, even after its scripts had run.",
-                "Try screenshot: true to see it; it may need a login (browser, action: login).",
+                "Try screenshot: true to see it; it may need a login (browser with action: login).",
             )
         return response, document
 
@@ -125,14 +125,14 @@ class GeneralReader(PageReader):
             raise AdventError(
                 Code.REFUSED,
                 "An address with a token or a private name is not sent to the Wayback Machine.",
-                "Leave out archive.",
+                "Leave out `archive`.",
             )
         try:
             response = await self.get(_WAYBACK + url, render="never", page=False)
         except AdventError as error:
             if error.code is Code.NOT_FOUND:
                 error.message = f"The Wayback Machine has no copy of {url}."
-                error.hint = "Check the address, or look for the page with web."
+                error.hint = "Check the address, or look for the page with `web`."
             raise
         saved = re.match(r"[^/]*//[^/]+/web/(\d{4})(\d\d)(\d\d)\d*[a-z_]*/(.+)", response.url)
         # Its links are relative to where the page lived.

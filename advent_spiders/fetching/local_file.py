@@ -73,7 +73,7 @@ class FileReader(GeneralReader):
         elif self.page.render == "always" or self.page.archive:
             raise invalid(
                 "A local file is read as it is, with no browser or archive.",
-                "Leave out screenshot, expand, render and archive.",
+                "Leave out `screenshot`, `expand`, `render` and `archive`.",
             )
         else:
             document = await self.document(response)

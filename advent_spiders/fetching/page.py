@@ -278,7 +278,7 @@ class _Reading:
         other_format = other_format or bool(request.select)
         more_links = request.include_links and not snapshot.include_links
         if more_links and not other_format and snapshot.text_format in _PARTS:
-            self._call.warn("includeLinks was ignored: this refid is a part, so give select too.")
+            self._call.warn("includeLinks was ignored: this refid is a part, so give `select` too.")
             more_links = False
         anew = request.archive or (request.render == "always" and snapshot.via != "browser")
         anew = (anew and not snapshot.archived) or request.screenshot
@@ -298,7 +298,7 @@ class _Reading:
             if snapshot.private and snapshot.via == "browser":
                 self._call.warn(
                     "The address was opened afresh, without any steps that led to this refid. "
-                    "browser's act takes screenshot, expand and select too."
+                    "browser with action: act takes `screenshot`, `expand` and `select` too."
                 )
             return await self._as_served()
         source = Response(whole.url, body=whole.source, headers={"Content-Type": whole.source_type})

@@ -143,7 +143,7 @@ async def _run(command: str | list[str], config: Config, seconds: float) -> str:
         raise AdventError(
             Code.TIMEOUT,
             "Everything did not answer in time.",
-            "Narrow a content search with path or ext:, or raise ADVENT_LOCAL_SECONDS.",
+            "Narrow a content search with `path` or ext:, or raise ADVENT_LOCAL_SECONDS.",
         ) from None
     finally:
         with suppress(OSError):

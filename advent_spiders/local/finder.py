@@ -57,7 +57,7 @@ async def _walk(
     except AdventError as error:
         if error.code is Code.TIMEOUT:
             error.message = "A folder did not answer in time; it may be on a lost network drive."
-            error.hint = "Search another with path."
+            error.hint = "Search another with `path`."
         raise
     return reply
 

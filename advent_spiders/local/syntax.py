@@ -126,7 +126,7 @@ class _Parser:
                 raise AdventError(
                     Code.UNSUPPORTED,
                     f"{name}: works only with Everything (EVERYTHING_ES_PATH).",
-                    "Leave it out and use sort or path; or put it in quotes to find that text.",
+                    "Leave it out and use `sort` or `path`; or put it in quotes to find that text.",
                 )
             # In a content search, path: is the way to speak of the name.
             how = replace(how, content_search=False) if name == "path" else how

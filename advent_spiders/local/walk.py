@@ -71,7 +71,7 @@ def search(request: LocalRequest, scope: Scope, seconds: float) -> LocalResult:
         reply.truncated = True
         reply.warnings.append(
             f"The search stopped after {seconds:.3g} s (ADVENT_LOCAL_SECONDS), so there may be "
-            "more. Narrow it with path or ext:."
+            "more. Narrow it with `path` or ext:."
         )
     keep_best()
     reply.results = [_described(found, folder) for _, found, folder in best[request.offset :]]

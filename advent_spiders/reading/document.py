@@ -29,7 +29,7 @@ def check_length(characters: int) -> None:
         raise AdventError(
             Code.TOO_LARGE,
             f"Its text would be over {MAX_TEXT:,} characters, the limit for one page or file.",
-            "Use download to save it.",
+            "Use `download` to save it.",
         )
 
 

@@ -90,7 +90,7 @@ class Asker:
         late = AdventError(
             Code.TIMEOUT,
             f"{spider.name} {doing} shortly after another engine answered, so it was left out.",
-            "To wait for it, name it in engines.",
+            "To wait for it, name it in `engines`.",
         )
         # An engine that is always late would cost every search the whole grace.
         if error or (slow and record.late >= _LATE_BEFORE_REST):

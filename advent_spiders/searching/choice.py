@@ -78,7 +78,7 @@ def choose(query: Query, process: Process) -> Choice:
         raise invalid(
             f"No engine for {query.kind} search can be chosen with the present "
             "ALLOWED_SEARCH_ENGINES and AGG_ENABLE_ settings.",
-            f"Name one in engines: {', '.join(engine.name for engine in ready) or 'none is on'}.",
+            f"Name one in `engines`: {', '.join(engine.name for engine in ready) or 'none is on'}.",
         )
     return Choice(first, automatic=True, reserve=reserve, awaited=own)
 

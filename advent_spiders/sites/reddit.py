@@ -174,7 +174,9 @@ class RedditReader(RedditClient, ForumReader):
         document = await self.document(await self.fetch(Request(f"{SITE}{path}?{query}")))
         if document.shell or document.redirect:
             message = "Reddit sent a page that is empty until its scripts run."
-            raise AdventError(Code.BLOCKED, message, "To search it, use web with engines: reddit.")
+            raise AdventError(
+                Code.BLOCKED, message, "To search it, use `web` with engines: reddit."
+            )
         return document
 
     async def _pages(self) -> Thread:

@@ -28,7 +28,7 @@ MIGRATIONS = (
 INTERRUPTED = {
     "error": "The server stopped before this task ended.",
     "code": "server_error",
-    "hint": "What it had found is shown. Make the call again for the rest: a crawl goes on.",
+    "hint": "What it had found is shown. Call again for the rest: a crawl goes on.",
 }
 
 

@@ -124,7 +124,7 @@ class Workers:
             raise AdventError(
                 Code.TIMEOUT,
                 "Reading the content took too long.",
-                "Use download to save the file, or try format: html.",
+                "Use `download` to save the file, or try format: html.",
             ) from None
         if isinstance(answer, AdventError):
             raise answer

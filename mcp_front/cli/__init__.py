@@ -88,9 +88,9 @@ def _run(options: argparse.Namespace) -> int:
         if getattr(options, "json", False):
             print_json(error.reply())
         else:
-            from mcp_front.cli.terminal import show_error
+            from mcp_front.cli.terminal import show_reply
 
-            show_error(error)
+            show_reply(error.reply(), flags=options.run is not batch.run)
         return 2 if error.code is Code.INVALID_ARGUMENT else 1
     except KeyboardInterrupt:
         return 130

@@ -41,7 +41,7 @@ def run(advent: Advent, options: argparse.Namespace) -> int:
     async def work(host: Host) -> int:
         from mcp_front.batch.jobs import loading
         from mcp_front.batch.run import runner
-        from mcp_front.cli.terminal import show_warnings
+        from mcp_front.cli.terminal import show_reply
 
         def tell(report: JobReport) -> None:
             if options.json:
@@ -51,7 +51,7 @@ def run(advent: Advent, options: argparse.Namespace) -> int:
 
         loaded = loading.load(options.file.expanduser(), host.process)
         jobs = _chosen(loaded.jobs, options.job)
-        show_warnings(loaded.warnings)
+        show_reply({"warnings": loaded.warnings}, flags=False)
         if options.check:
             _describe(jobs, options.json)
         elif options.test_notify:
@@ -180,15 +180,16 @@ def _describe(jobs: list[Job], as_json: bool) -> None:
 
 
 def _show(report: JobReport, said: list[str]) -> None:
-    from mcp_front.cli.terminal import note, say, show_warnings
+    from mcp_front.cli.terminal import note, say, show_reply
 
     for failure in report.failures:
         subject = failure.get("query") or failure.get("url")
         note(f"{report.job}: {subject}: {failure['error']}", "yellow")
-    show_warnings(f"{report.job}: {each}" for each in report.warnings if each not in said)
+    warnings = [f"{report.job}: {each}" for each in report.warnings if each not in said]
+    show_reply({"warnings": warnings}, flags=False)
     if report.failed:
         note(f"{report.started} {report.job} failed ({report.code}): {report.error}", "bold red")
-        note(report.hint, "")
+        show_reply({"hint": report.hint}, flags=False)
         return
     counts = {"seen before": report.already_seen, "failed": report.total_failures}
     counts |= {"notified": report.notified, "undelivered": report.undelivered}

@@ -104,7 +104,7 @@ def worker(advent: Advent, options: argparse.Namespace) -> None:
 
 def _show(result: CrawlResult, map_only: bool) -> None:
     """Pages go to standard output, and all else to standard error."""
-    from mcp_front.cli.terminal import note, say, show_warnings
+    from mcp_front.cli.terminal import note, say, show_reply
     from pipelines.rows import rows_of
 
     for row in result.pages:
@@ -117,9 +117,7 @@ def _show(result: CrawlResult, map_only: bool) -> None:
             say(f"{row.refid}  {row.url}  {row.title}".rstrip())
         for passage in row.passages:
             say(" ".join(passage["context"].split()), "dim", 4, wrap=True)
-    for failure in result.failures:
-        note(f"not read: {failure['url']}: {failure['error']}", "yellow")
-    show_warnings(result.warnings)
+    show_reply({"failures": result.failures, "warnings": result.warnings})
     summary = f"{result.total_pages:,} page{'s' * (result.total_pages != 1)}"
     if result.resumed_pages is not None:
         summary += f" (resumed after {result.resumed_pages:,})"
@@ -133,16 +131,5 @@ def _show(result: CrawlResult, map_only: bool) -> None:
     if result.path:
         count = result.total_pages if result.total_records is None else result.total_records
         say(f"Saved {result.path} ({count:,} row{'s' * (count != 1)})")
-    if result.failed:
-        note(f"error ({result.code}): {result.error}", "bold red")
-        note(result.hint, "")
-        return
-    if result.unmatched:
-        note(result.hint, "yellow")
-    if result.searchable:
-        note("Search them with: advent search -e library QUERY")
-    if "needsBrowser" in result.skipped:
-        note("Pages that are empty until their scripts run need --render auto.")
-    for why, option in (("maxPages", "--max-pages"), ("maxDepth", "--max-depth")):
-        if why in result.skipped:
-            note(f"The site has more: raise {option}.")
+    said = ("error", "code", "hint")
+    show_reply({name: text for name in said if (text := getattr(result, name))})

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mcp_front.api import Advent
+from mcp_front.cli.hints import for_terminal
 from mcp_front.cli.options import Commands, add_json, command, print_json
 
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ def show(report: Diagnosis) -> None:
         colour = "" if check.status == "ok" else _COLOURS.get(check.status, "red")
         say(f"{check.status:<8} {check.subject:<13} {check.message}", colour)
         if check.fix:
-            say(f"Fix: {check.fix}", indent=23)
+            say(f"Fix: {for_terminal(check.fix)}", indent=23)
     if report.live:
         _show_probes(report.live)
     count = f"{report.problems or 'No'} problem{'s' * (report.problems != 1)}."
@@ -91,7 +92,7 @@ def _show_probes(probes: list[Probe]) -> None:
         fixes.setdefault(probe.hint, []).append(name)
     for hint, names in fixes.items():
         say(f"\n{', '.join(names)}:", "bold", wrap=True)
-        say(hint, indent=2, wrap=True)
+        say(for_terminal(hint), indent=2, wrap=True)
     if saved := [path for probe in probes for path in probe.saved]:
         say(f"\nSaved {len(saved)} responses in {Path(saved[0]).parent}. Keys and cookies are")
         say("masked, but a page may still name you or your address: look before you share them.")

@@ -21,13 +21,13 @@ def run(advent: Advent, options: argparse.Namespace) -> int:
     # In a shell, a relative path starts at the working folder.
     given = {name: getattr(options, name) for name in ("path", "parentPath")}
     here = {n: os.path.abspath(p) for n, p in given.items() if p and os.path.isdir(p)}  # noqa: PTH100, PTH112
-    return run_tool(advent, "local", options, show, None, query=" ".join(options.words), **here)
+    return run_tool(advent, "local", options, show, query=" ".join(options.words), **here)
 
 
 def show(reply: LocalResult) -> None:
-    from mcp_front.cli.terminal import note, say, show_warnings
+    from mcp_front.cli.terminal import note, say, show_reply
 
     for file in reply.results:
         say(file.path)
-    note(f"{len(reply.results):,} of {reply.total_results:,} results. {reply.hint}".rstrip())
-    show_warnings(reply.warnings)
+    note(f"{len(reply.results):,} of {reply.total_results:,} results.")
+    show_reply({"warnings": reply.warnings, "hint": reply.hint})

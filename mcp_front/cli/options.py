@@ -44,7 +44,7 @@ def add_options(
     for param in params:
         if param.name in skip:
             continue
-        flags = ["--" + param.field_name.replace("_", "-")]
+        flags = [param.flag]
         flags[:0] = [short[param.name]] if short and param.name in short else []
         how: dict[str, Any] = {"metavar": "N" if param.type in ("integer", "number") else "TEXT"}
         if param.type == "boolean":
@@ -63,17 +63,21 @@ def run_tool(
     advent: Advent,
     tool: str,
     options: argparse.Namespace,
-    show: Callable[[Any], object],
-    call: Call | None = None,
+    show: Callable[[Any], object] | None = None,
     **arguments: Any,
 ) -> int:
-    """Run `tool` with the options given, and print its reply or `show` it to a person."""
+    """Run `tool` with the options given, and print its reply, by `show` if it has one."""
     given = {param.name: getattr(options, param.name, None) for param in TOOLS[tool].params}
-    call = call or Call(any_path=True)
-    call.budget = advent.config.reply_bytes if options.json else None
+    call = Call(any_path=True, budget=advent.config.reply_bytes if options.json else None)
     reply: Reply = advent.run(tool, given | arguments, call)
     if options.json:
         print_json(reply.as_dict())
-    else:
+    elif show:
         show(reply)
+    else:
+        from mcp_front.cli.terminal import show_reply
+
+        show_reply(reply.as_dict())
+        if reply.pictures:
+            show_reply({"hint": "A terminal shows no pictures: -o FILE saves it."})
     return int(reply.failed)

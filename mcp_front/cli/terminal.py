@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -11,14 +11,24 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from advent_spiders.errors import AdventError
+from mcp_front.cli.hints import for_terminal
+from mcp_front.text import STATUS, Data, harmless, lines
 
 out = Console(highlight=False, markup=False, emoji=False)
 err = Console(highlight=False, markup=False, emoji=False, stderr=True)
 
-
-def harmless(text: str) -> str:
-    return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+_STYLES = {
+    "facts": "dim",
+    "error": "bold red",
+    "failure": "yellow",
+    "warning": "yellow",
+    "hint": "",
+    "label": "cyan",
+    "title": "bold",
+    "address": "blue",
+    "place": "cyan",
+}
+_DIFF_STYLES = {"-": "red", "+": "green", "§": "bold cyan"}
 
 
 def say(text: str, style: str = "", indent: int = 0, *, wrap: bool = False) -> None:
@@ -35,19 +45,40 @@ def note(text: str, style: str = "dim") -> None:
 
 
 def show_warnings(warnings: Iterable[str]) -> None:
-    for warning in warnings:
-        note(f"warning: {warning}", "yellow")
+    show_reply({"warnings": warnings})
 
 
-def show_error(error: AdventError, subject: str = "") -> None:
-    note(f"error ({error.code}): {f'{subject}: ' if subject else ''}{error.message}", "bold red")
-    for failure in error.details.get("partialFailures", [])[:12]:
-        if failure["message"] not in error.message:
-            note(f"  {failure['engine']}: {failure['message']}")
-    if len(tried := error.details.get("tried", [])) > 1:
-        note(f"  tried: {'; '.join(tried)}")
-    show_warnings(error.details.get("warnings", []))
-    note(error.hint, "")
+def show_reply(data: Data, *, flags: bool = True) -> None:
+    """What a model gets as text, with the header on standard error. In a terminal, in colour."""
+    for line in lines(_reworded(data, flags)):
+        is_status = line.role in STATUS
+        if not (err if is_status else out).is_terminal:
+            print(line, file=sys.stderr if is_status else sys.stdout, flush=True)
+        elif is_status:
+            note(line.text, _STYLES[line.role])
+        elif line.role == "diff":
+            for each in line.text.splitlines():
+                say(each, _DIFF_STYLES.get(each[:1], "dim"))
+        elif line.role == "quote":
+            say(line.text[1:].removeprefix(" "), indent=3, wrap=True)
+        elif line.role == "text":
+            print(line.text, flush=True)
+        else:
+            say(line.text, _STYLES[line.role], 3 * (line.role in ("address", "place")))
+
+
+def _reworded(data: Data, flags: bool) -> Data:
+    """With our own sentences in a terminal's words. Records and the like are the page's."""
+    data = dict(data)
+    for name in data.keys() & {"error", "message", "hint", "ended"}:
+        data[name] = for_terminal(data[name], flags=flags)
+    if "readError" in data:
+        data["readError"] = _reworded(data["readError"], flags)
+    for name in data.keys() & {"results", "partialFailures", "failures"}:
+        data[name] = [_reworded(each, flags) for each in data[name]]
+    if "warnings" in data:
+        data["warnings"] = [for_terminal(each, flags=flags) for each in data["warnings"]]
+    return data
 
 
 def table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -52,6 +52,7 @@ class Setup(Reply):
 
 def setup(client: str, config: Config) -> Setup:
     command, env = _launcher()
+    env |= {"ADVENT_REPLY_FORMAT": "text"}
     env |= {name: str(path) for name in _CARRIED if (path := config.env.path(name))}
     reply = Setup(client=client, files=list(CLIENTS[client]), command=command, config="")
     if client == "claude-desktop":
@@ -61,18 +62,19 @@ def setup(client: str, config: Config) -> Setup:
             "It no longer serves individual accounts: see `advent setup antigravity`."
         )
     env |= (proxies := _shells_proxies())
-    if any(_HIDDEN in value for value in proxies.values()):
+    if is_masked := any(_HIDDEN in value for value in proxies.values()):
         reply.notes.append(f"Put the proxy's user name and password in place of {_HIDDEN}.")
     if client == "vscode":
         env["ADVENT_REPLY_BYTES"] = "8000"
         reply.notes.append(
             "VS Code moves a reply over 8 KB to a file, so replies are kept to that."
         )
-    if client in ("claude-code", "codex") and not env:
+    if client in ("claude-code", "codex") and not is_masked:
         join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
         # Claude Code's default scope is the present folder alone.
         add = "claude mcp add --scope user" if client == "claude-code" else "codex mcp add"
-        reply.add_command = join([*add.split(), NAME, "--", *command])
+        given = [word for name, value in env.items() for word in ("--env", f"{name}={value}")]
+        reply.add_command = join([*add.split(), NAME, *given, "--", *command])
     settings_file = config.env_file or config.home / ".env"
     here = [n for n, v in os.environ.items() if v and setting_named(n) and n not in env]
     names = ", ".join(sorted({ALIASES.get(name, name) for name in here}))
@@ -125,7 +127,6 @@ def _json(client: str, command: list[str], env: dict[str, str]) -> str:
         section, server = "servers", {"type": "stdio"} | server
     elif client == "opencode":
         section, server = "mcp", {"type": "local", "command": command, "environment": env}
-    server = {name: value for name, value in server.items() if value}
     return json.dumps({section: {NAME: server}}, indent=2, ensure_ascii=False)
 
 
@@ -135,6 +136,5 @@ def _toml(command: list[str], env: dict[str, str]) -> str:
 
     lines = [f"[mcp_servers.{NAME}]", f"command = {value(command[0])}"]
     lines.append(f"args = {value(command[1:])}")
-    if env:
-        lines.append(f"env = {{ {', '.join(f'{k} = {value(v)}' for k, v in env.items())} }}")
+    lines.append(f"env = {{ {', '.join(f'{k} = {value(v)}' for k, v in env.items())} }}")
     return "\n".join(lines)

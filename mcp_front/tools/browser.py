@@ -148,7 +148,8 @@ def _acyclic(value: Any) -> Any:
 TOOL = Tool(
     "browser",
     "Use a browser",
-    "act: run steps (click, fill a form) and read the page where they end, as get_page does. "
+    "Drive a real browser; only to read a page, use get_page. act: run steps (click, fill a form) "
+    "and read the page where they end. "
     "eval: run JavaScript and return its value. Both start afresh, without the user's logins. "
     "login: open a window where the user signs in or solves a captcha; get_page then uses its "
     "cookies.",

@@ -37,7 +37,9 @@ TOOL = Tool(
     "Crawl a site",
     "Read many pages of one site, such as its documentation, by following links, sitemaps and "
     "llms.txt within robots.txt. Returns a refid for each page, not its text; then search them "
-    'offline with web (engines: ["library"]). A long crawl returns a taskId.',
+    'offline with web (engines: ["library"]). Or scrapes a shop or listing into a spreadsheet: '
+    "give outputFile, and format: product or select with fields. A long crawl returns a taskId "
+    "for the task tool.",
     CrawlArguments,
     run,
     read_only=False,

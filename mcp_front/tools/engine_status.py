@@ -24,7 +24,7 @@ async def run(host: Host, arguments: StatusArguments, call: Call) -> Reply:
     from mcp_front.doctor.status import status
 
     if arguments.paid and not arguments.live:
-        call.warn("paid does nothing without live.")
+        call.warn("paid does nothing without `live`.")
     return await status(host, call, live=arguments.live, paid=arguments.paid)
 
 

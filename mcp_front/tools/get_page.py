@@ -59,10 +59,11 @@ def _briefly(page: PageResult) -> PageResult:
 TOOL = Tool(
     "get_page",
     "Read pages",
-    "Read a page, PDF, document or image as Markdown, getting past bot walls where possible. "
-    "Knows GitHub, arXiv, Reddit, X, Stack Exchange, wikis, forums, Zhihu, WeChat, CSDN, and "
-    "video subtitles. For a long page, highlights or find costs far fewer tokens than reading "
-    "on. Pass a reply's refid as url to read more of the same text with no new request.",
+    "Fetch a URL and read it as Markdown: a web page, PDF, Office file, image or a video's "
+    "subtitles, past bot walls where possible. Gives whole threads of Reddit, Hacker News, X and "
+    "forums, and knows GitHub, arXiv, wikis, Zhihu and WeChat. Can scrape records or a price. For "
+    "a long page, highlights or find costs far fewer tokens than reading on. Pass a reply's refid "
+    "as url to read more of the same text with no new request.",
     PageArguments,
     run,
 )

@@ -86,7 +86,8 @@ def _matcher(named: str) -> Callable[[str], bool]:
 TOOL = Tool(
     "library",
     "List or forget kept pages",
-    "List the sites whose pages are kept, or forget one.",
+    "List the sites whose crawled or read pages are kept, or forget one. To search them, use web "
+    'with engines: ["library"].',
     LibraryArguments,
     run,
     read_only=False,

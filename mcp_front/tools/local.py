@@ -29,7 +29,7 @@ TOOL = Tool(
     "local",
     "Search local files",
     "Find files and folders on the user's computer by name or by the text in them. Gives paths, "
-    "sizes and dates, not contents.",
+    "sizes and dates, not contents; get_page reads a path.",
     LocalRequest,
     run,
     open_world=False,

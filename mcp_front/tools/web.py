@@ -62,9 +62,13 @@ async def run(host: Host, arguments: SearchArguments, call: Call) -> Reply:
 TOOL = Tool(
     "web",
     "Search the web",
-    "Search the English and Chinese web, news, images, papers and code; several engines' results "
-    "are merged. Set read to get the answering passages of the top pages in the same call. Engines "
-    "that failed are listed in partialFailures, so empty results really means nothing was found.",
+    "Search the English and Chinese web, news, images, papers, code and forums; several engines' "
+    "results are merged. For a question, set read: 10 to get the answering passages of the top "
+    "pages in the same call. An engine that failed is named, so no results means that nothing was "
+    "found. Name engines for papers (arxiv, openalex, crossref, dblp, europepmc, cnki), code "
+    '(github, stackexchange), a library\'s manual (context7, as "react@18 useEffect"), forums '
+    "(reddit, hackernews, v2ex), Chinese sites (weixin, zhihu, csdn), or the pages that were "
+    "crawled or read (library, asked in the pages' language).",
     SearchArguments,
     run,
     details=lambda config: {"engines": f"Any of: {', '.join(offered_engines(config))}, all."},

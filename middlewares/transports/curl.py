@@ -201,7 +201,8 @@ class _Incoming:
                 Code.TOO_LARGE,
                 f"The response from {host_of(self._request.url)} is over the limit of "
                 f"{limit / MEGABYTE:g} MB ({setting}), so reading stopped.",
-                f"Raise {setting}" + ("." if self._sink else ", or use download to save the file."),
+                f"Raise {setting}"
+                + ("." if self._sink else ", or use `download` to save the file."),
             )
         return size > limit
 

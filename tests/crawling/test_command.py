@@ -68,7 +68,7 @@ def test_a_terminal_gets_progress_pages_and_reasons(site, env):
     done = advent_command(env, "crawl", "docs.test", FORCE_COLOR="1", TERM="xterm")
     assert done.returncode == 0 and "https://docs.test/a  Page /a" in done.stdout
     assert "2/2" in done.stderr and "2 pages; skipped" in done.stderr
-    assert "1 notFound" in done.stderr and "/gone: docs.test answered 404" in done.stderr
+    assert "1 notFound" in done.stderr and "/gone failed: docs.test answered 404" in done.stderr
 
 
 def test_a_failed_crawl_sets_the_exit_status(site, env):

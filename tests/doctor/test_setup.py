@@ -27,6 +27,7 @@ def test_each_client_gets_its_own_shape(client):
     assert server.get("type") == {"vscode": "stdio", "opencode": "local"}.get(client)
     assert Path(command[0]).is_absolute() and command[-1] == "serve"
     assert env["ADVENT_HOME"] == str(Path(HOME).absolute())
+    assert env["ADVENT_REPLY_FORMAT"] == "text"
     assert ("ADVENT_REPLY_BYTES" in env) == (client == "vscode")
     assert reply.files and "key-123456" not in json.dumps(reply.as_dict())
 
@@ -39,6 +40,7 @@ def test_the_printed_command_serves(env):
     bare = {"PATH": "", "PYTHONPATH": None} | server["env"]
     with served(env, command=[server["command"], *server["args"]], **bare) as wire:
         assert wire.ask("tools/list")["tools"][0]["name"] == "web"
+        assert wire.text("library") == "[advent] sites=[]"
 
 
 def test_the_shells_proxy_is_carried_without_its_password(web, env):
@@ -79,7 +81,9 @@ def test_claude_codes_command_holds_for_every_folder(monkeypatch):
     monkeypatch.setattr("os.environ", {})
     monkeypatch.setattr(clients, "_launcher", lambda: (["advent", "serve"], {}))
     said = clients.setup("claude-code", Config.load({})).add_command
-    assert said == "claude mcp add --scope user advent -- advent serve"
+    assert (
+        said == "claude mcp add --scope user advent --env ADVENT_REPLY_FORMAT=text -- advent serve"
+    )
 
 
 def test_claude_desktops_package_on_windows_has_a_file_of_its_own(tmp_path):

@@ -17,8 +17,8 @@ def timeless(reply):
 def test_search_for_people_in_a_legacy_code_page(env):
     done = advent_command(env, "search", "tea", "time", "-e", "ddg", PYTHONIOENCODING="cp1252")
     assert done.returncode == 0
-    assert f" 3. {WEATHER}\n    https://example.org/w\n    duckduckgo\n    [b]\n" in done.stdout
-    assert "3 results from duckduckgo" in done.stderr
+    assert f"## {WEATHER}\nhttps://example.org/w\n> [b]\n" in done.stdout
+    assert done.stderr.startswith("[advent] engines=duckduckgo totalResults=3\n")
 
 
 def test_every_front_end_gives_the_same_search(env, advent):

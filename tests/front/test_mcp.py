@@ -66,6 +66,7 @@ def test_the_schemas_suit_every_client(env, tmp_path):
     hints = {tool["name"]: tool["annotations"] for tool in listing["tools"]}
     assert hints["browser"]["destructiveHint"] and not hints["get_page"].get("destructiveHint")
     for tool in listing["tools"]:
+        assert "As in" not in json.dumps(tool)  # a client may load it alone
         assert "readOnlyHint" in tool["annotations"] and len(tool["description"]) < 2000
         assert tool["inputSchema"].keys() <= {"type", "properties", "required"}
         schemas = list(tool["inputSchema"]["properties"].values())
@@ -98,6 +99,8 @@ def test_the_listed_engines_are_those_that_are_set_up(start, settings):
 def test_tools_can_be_narrowed(env):
     with served(env, ADVENT_TOOLS="get_page, WEB") as wire:
         assert [tool["name"] for tool in wire.ask("tools/list")["tools"]] == ["web", "get_page"]
+        assert "- get_page:" in wire.hello["instructions"]
+        assert "- crawl:" not in wire.hello["instructions"]
         number = wire.begin("download", url="example.org")
         eventually(lambda: wire.answered(number))
         error = json.loads(wire.lines[-1])["error"]

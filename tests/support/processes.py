@@ -112,6 +112,9 @@ class Wire:
     def call(self, tool, /, **arguments):
         return self.data(self.begin(tool, **arguments))
 
+    def text(self, tool, /, **arguments):
+        return self.reply(self.begin(tool, **arguments))["content"][0]["text"]
+
     @property
     def log(self):
         return Path(self._log.name).read_text(encoding="utf-8", errors="replace")

@@ -42,7 +42,7 @@ def check_cells(cells: int) -> None:
         raise AdventError(
             Code.TOO_LARGE,
             f"The workbook has more than {_MAX_CELLS:,} cells.",
-            "Use download to save it.",
+            "Use `download` to save it.",
         )
 
 
@@ -50,7 +50,7 @@ def locked(name: str) -> AdventError:
     return AdventError(
         Code.UNSUPPORTED,
         f"The {name} file is locked with a password.",
-        "Use download to save it, and open it with its password.",
+        "Use `download` to save it, and open it with its password.",
     )
 
 
@@ -65,7 +65,7 @@ def read_office(
         raise locked(name) from None
     except anydoc.ResourceLimitError as error:
         raise AdventError(
-            Code.TOO_LARGE, f"The {name} file is too large: {error}.", "Use download to save it."
+            Code.TOO_LARGE, f"The {name} file is too large: {error}.", "Use `download` to save it."
         ) from None
     except anydoc.ConvertError as error:
         raise AdventError(Code.UNSUPPORTED, f"The {name} file is damaged.") from error

@@ -33,7 +33,7 @@ def _segments(text: str) -> Iterator[tuple[int, list[str]]]:
             yield int(float(segment["startTime"])), [words] if words else []
     except (ValueError, LookupError, TypeError, OverflowError):
         raise AdventError(
-            Code.UNSUPPORTED, "The transcript's JSON is damaged.", "Leave out format to see it."
+            Code.UNSUPPORTED, "The transcript's JSON is damaged.", "Leave out `format` to see it."
         ) from None
 
 

@@ -57,8 +57,9 @@ def read_xml_part(text: str, kind: str, url: str, variant: Variant) -> Document:
     if not kind.endswith("xml") or (root := _xml(text)) is None:
         raise AdventError(
             Code.UNSUPPORTED,
-            f"select, format: data and product read HTML and XML, but {url[:300]} is {kind}.",
-            "Leave them out; find and highlights pick parts of any text.",
+            f"select, format: data and format: product read HTML and XML, but {url[:300]} is "
+            f"{kind}.",
+            "Leave them out; `find` and `highlights` pick parts of any text.",
         )
     _fill(document := Document("", kind), root, url, url, variant)
     return document

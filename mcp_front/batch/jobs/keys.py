@@ -29,7 +29,12 @@ def _keys(arguments: type, *left_out: str, **changes: dict[str, Any]) -> tuple[P
 _LONG_LIST = {"most": MAX_ITEMS}
 TOOL_KEYS = {
     JobKind.SEARCH: _keys(SearchArguments, "onlyNew", queries=_LONG_LIST),
-    JobKind.PAGES: _keys(PageArguments, "outputFile", "overwrite", "screenshot", urls=_LONG_LIST),
+    JobKind.PAGES: _keys(
+        PageArguments,
+        *("outputFile", "overwrite", "screenshot"),
+        urls=_LONG_LIST,
+        highlights={"aliases": ()},  # in a job, `query` means a search
+    ),
     # A resumed crawl would skip the pages whose rows the failed run dropped.
     JobKind.CRAWL: _keys(CrawlRequest, "url", "resume", "outputFile", "overwrite"),
 }

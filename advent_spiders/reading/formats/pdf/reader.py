@@ -35,7 +35,7 @@ def _open(body: bytes) -> Any:
             raise AdventError(
                 Code.UNSUPPORTED,
                 "The PDF is locked with a password.",
-                "Use download to save it, and open it with its password.",
+                "Use `download` to save it, and open it with its password.",
             ) from None
         raise AdventError(Code.UNSUPPORTED, "The PDF is damaged or cut short.") from None
 
@@ -115,12 +115,12 @@ def read_pdf(body: bytes) -> Document:
         raise AdventError(
             Code.UNSUPPORTED,
             "The PDF has no text layer: its pages are scanned images, or blank.",
-            "Pass screenshot to see a page, with #page=N on the address, or use download.",
+            "Pass `screenshot` to see a page, with #page=N on the address, or use `download`.",
         )
     for doubt in filter(None, doubts):
         listed = ", ".join(doubts[doubt][:20]) + (", …" if len(doubts[doubt]) > 20 else "")
         document.warnings.append(
-            f"These pages {doubt}: {listed}. To see one, pass screenshot with #page=N."
+            f"These pages {doubt}: {listed}. To see one, pass `screenshot` with #page=N."
         )
     layout.drop_running_heads(pages)
     levels = layout.heading_levels(pages)

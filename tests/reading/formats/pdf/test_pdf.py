@@ -84,7 +84,7 @@ def test_page_numbers_go_and_text_stays():
 def test_a_page_without_text_is_named():
     assert read_pdf(draw("One"), "").warnings == [
         "These pages have no text (scanned, blank or damaged): 2. "
-        "To see one, pass screenshot with #page=N."
+        "To see one, pass `screenshot` with #page=N."
     ]
 
 
