@@ -8,7 +8,7 @@ import os
 import sys
 from importlib import import_module
 from importlib.util import find_spec, module_from_spec
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 from mcp_front.api import Advent
 from mcp_front.cli.options import Commands, command
@@ -34,8 +34,13 @@ def run(advent: Advent, options: argparse.Namespace) -> NoReturn:
     # Its packages import the client and the high-level server, which we never use.
     _postpone("mcp")
     _postpone("mcp.server")
+    # The SDK loads this web server unless it seems to be missing.
+    unneeded = {} if options.http or "uvicorn" in sys.modules else {"uvicorn": cast("Any", None)}
+    sys.modules.update(unneeded)
     from mcp_front.server import serve_stdio
 
+    for name in unneeded:
+        del sys.modules[name]
     gc.freeze()
     gc.set_threshold(20_000, 10, 10)
     gc.enable()
