@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from advent_spiders.reading.markdown.outline import section_at
+from advent_spiders.reading.markdown.outline import PAGE_MARK, section_at
 from advent_spiders.reading.retrieval.bm25 import Ranking
 from advent_spiders.reading.retrieval.question import Question
 
 # A passage grows until it has the first size, and never by a unit that takes it past the second.
 # The best one is likeliest to hold the answer, so it gets room for an answer of several sentences.
 _FIRST_SIZES, _OTHER_SIZES = (350, 700), (180, 400)
-# A passage is cited by its page, so it stays on one.
-_PAGE_MARK = re.compile(r"\[Page \d+\]$", re.MULTILINE)
 _ROWS_TO_HEAD = 30
 _LEAD_SHARE = 0.15
 _GAP = "\n\n[…]\n\n"
@@ -66,7 +63,7 @@ def _grown(text: str, ranking: Ranking, seed: int, used: set[int], context: int 
             for index in ((last + 1,) if opens else (first - 1, last + 1))
             if 0 <= index < len(ranking.spans)
             and index not in used
-            and not _PAGE_MARK.match(text, ranking.spans[index][0])
+            and not PAGE_MARK.match(text, ranking.spans[index][0])
             and ranking.sections[index] == ranking.sections[seed]
             and (not head or ranking.paragraphs[index] == ranking.paragraphs[seed])
             and (total + size(index) < most or (opens and total < most))

@@ -8,13 +8,14 @@ from typing import Any
 
 from w3lib.encoding import html_to_unicode
 
-from advent_spiders.reading.html.parsing import parse
-
 
 def _embedded(body: bytes, content_type: str, name: str) -> Any:
-    holder = parse(html_to_unicode(content_type, body)[1]).find(f".//*[@id='{name}']")
+    import turbohtml  # only workers need it
+
+    page = turbohtml.parse(html_to_unicode(content_type, body)[1], positions=False, scripting=True)
     try:
-        return {} if holder is None else json.loads(holder.get(name) or holder.text or "")
+        holder = page.select_one(f"#{name}")
+        return {} if holder is None else json.loads(holder.attr(name) or holder.text)
     except ValueError:
         return {}
 

@@ -49,6 +49,7 @@ _ALIASES = {
     "flex-grow": "flex",
     "-webkit-text-fill-color": "color",
 }
+_SHOWING = frozenset({"display", "visibility", "opacity", "max-height"})
 _SIDES = ("top", "right", "bottom", "left")
 _KNOWN = _PROPERTIES | {*_ALIASES, "margin", "padding", "inset", "font", "background"}
 _CLASS = re.compile(r"\.((?:[\w-]|\\[^\da-fA-F])++)(?!\\)")
@@ -105,8 +106,7 @@ def _classes_in(selector: str) -> list[str]:
 
 
 def _shows(style: StyleDeclaration) -> bool:
-    names = ("display", "visibility", "opacity", "max-height")
-    return any(style.get(name, "0") not in ("none", "hidden", "0") for name in names)
+    return any(style[name] not in ("none", "hidden", "0") for name in _SHOWING.intersection(style))
 
 
 def _applies(sheet: Element, root: Element) -> bool:

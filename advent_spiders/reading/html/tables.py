@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, compress, islice
 
 from advent_spiders.reading import document
-from advent_spiders.reading.html.tree import Element, text_of
+from advent_spiders.reading.html.tree import Element, raw_text, text_of
 
 MAX_SPAN = 50
 _MOST_PADDING = 20
@@ -94,7 +94,7 @@ def holds_data(table: Element, rows: list[list[Element]]) -> bool:
     parts = [*(cell for row in rows for cell in row), *table.findall("caption")[:1]]
     if _letters(table) != sum(map(_letters, parts)):
         return False
-    if any("\n" in "".join(map(str, pre.itertext())).strip() for pre in table.iter("pre")):
+    if any("\n" in raw_text(pre).strip() for pre in table.iter("pre")):
         return False
     if len(rows) > 1 and any(cell.tag == "th" for cell in rows[0]):
         return True

@@ -40,6 +40,12 @@ _LABEL_OPENING = re.compile(r"[A-Z][a-z]|[$€£¥]\d")
 _CODE_CLASS = re.compile(r"code|line|highlight|sig")
 
 
+def _spaced(text: str, element: Element) -> str:
+    """`text` with the spaces that `element` has at its edges."""
+    raw = "".join(map(str, element.itertext()))
+    return " " * raw[:1].isspace() + text + " " * raw[-1:].isspace()
+
+
 class Writer:
     """Writes elements one after another, noting where each id lands."""
 
@@ -259,9 +265,8 @@ class Writer:
         else:
             if self._inline and self._inline[-1].endswith("!"):
                 self._inline[-1] = self._inline[-1][:-1] + "\\!"
-            text, raw = self._line(element), "".join(map(str, element.itertext()))
-            before, after = (" " if edge.isspace() else "" for edge in (raw[:1], raw[-1:]))
-            self._inline.append(before + (link(text, url) if text else "") + after)
+            text = self._line(element)
+            self._inline.append(_spaced(link(text, url) if text else "", element))
         self._marks.discard("[")
 
     def _image(self, element: Element) -> None:
@@ -300,9 +305,7 @@ class Writer:
             self._flush()
             self._emit(fenced(*listing_of(element)))
         elif code := " ".join(code.split()):
-            raw = "".join(map(str, element.itertext()))
-            before, after = (" " if edge.isspace() else "" for edge in (raw[:1], raw[-1:]))
-            self._inline.append(before + code_span(code) + after)
+            self._inline.append(_spaced(code_span(code), element))
 
     def _script(self, element: Element) -> None:
         if element.find(".//a") is not None:
@@ -419,10 +422,8 @@ class Writer:
                 self._tight = False
             elif child.tag in ("ul", "ol") and tight:  # a sublist beside its item, not inside
                 self._flush()
-                outer, self._indent = (
-                    self._indent,
-                    (self._indent + " " * len(marker))[: 2 * _MAX_INDENT],
-                )
+                outer = self._indent
+                self._indent = (outer + " " * len(marker))[: 2 * _MAX_INDENT]
                 self._element(child)
                 self._indent = outer
             else:
@@ -433,11 +434,8 @@ class Writer:
     def _table(self, element: Element) -> None:
         rows = tables.rows_of(element)
         if not self._one_line and element.find("caption") is None and (code := numbered_code(rows)):
-            self._emit(
-                fenced(
-                    code, language_of(next(element.iter("pre"), element)) or language_of(element)
-                )
-            )
+            language = language_of(next(element.iter("pre"), element)) or language_of(element)
+            self._emit(fenced(code, language))
             return
         if self._one_line or not tables.holds_data(element, rows):
             self._note_cells(rows)

@@ -190,17 +190,11 @@ def remove_unseen(body: Element, *, whole_page: bool) -> str:
         drawing.clear(keep_tail=True)
     etree.strip_elements(body, *_UNSEEN_TAGS, with_tail=False)
     survey = Survey(body)
-    hidden = (
-        whole_page_unseen(survey, body)
-        if whole_page
-        else [*survey.unseen(), *body.iter("noscript")]
-    )
+    hidden = [*survey.unseen(), *body.iter("noscript")]
+    hidden = _without_the_page(hidden, body) if whole_page else hidden
     etree.strip_elements(body, "svg", "canvas", with_tail=False)
-    if (
-        not whole_page
-        and len(body) == 1
-        and not (body.text or "").strip() + (body[0].tail or "").strip()
-    ):
+    is_one = len(body) == 1 and not (body.text or "").strip() + (body[0].tail or "").strip()
+    if is_one and not whole_page:
         hidden = [element for element in hidden if element is not body[0]]  # the caller's choice
     widgets.apply_roles(survey.roles, survey.tab_rows)
     mark_listings(body, survey.styled, survey.classes)

@@ -16,6 +16,7 @@ _HEADING = re.compile(
     re.MULTILINE,
 )
 ENTRY_END = "* * *"  # Markdown has no other way to go back to the section around an entry
+PAGE_MARK = re.compile(r"\[Page \d+\]$", re.MULTILINE)  # a passage is cited by its one page
 _ENTRY = re.compile(r"`[^`]++`(?:, `[^`]++`)*+|[\w.$:]++\([^()]*+\)")
 _ESCAPE = re.compile(r"`[^`]*`|\\([*_<&#>~])")
 _EXPLICIT_ID = re.compile(r"\{ ?#([^\s{}]{1,200}) ?\}$")

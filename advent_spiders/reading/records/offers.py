@@ -6,6 +6,7 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from advent_spiders.reading.records.prices import declared_amount
@@ -33,8 +34,9 @@ class Declared:
     is_range: bool = False  # as a category or a comparison of shops declares
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+", text.casefold()))
+@lru_cache(maxsize=64)  # a title meets each line of its page
+def _words(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+", text.casefold()))
 
 
 def likeness(name: str, title: str) -> float:

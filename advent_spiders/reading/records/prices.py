@@ -17,6 +17,7 @@ _FIGURE = (
     r"0\.\d+|[1-9]\d{0,2}(?:[.,' ]\d{2,3}(?=[.,' ]\d{3}))?(?:[.,' ]\d{3})+(?:[.,]\d\d?)?"
     r"|\d+(?:[.,]\d{1,2})?"
 )
+_DIGIT = re.compile(r"\d")
 _SIGN = r"[A-Z]{0,3} ?\p{Sc}"
 # A sign between two figures is the second's, unless that has one of its own after it.
 _TRAILING = r"(?<! (?=\p{Sc}\d))\p{Sc}(?! ?\d[\d.,]*+(?! ?\p{Sc}))"
@@ -28,6 +29,7 @@ _PRICE = regex.compile(
 _WHOLE = regex.compile(
     rf"((?:{_SIGN}|\p{{L}}{{1,3}}) ?|)({_FIGURE})( ?(?:\p{{Sc}}|\p{{L}}{{1,3}})|)"
 )
+_OWN_LINE = ("br", "button", "option")
 # A sign that several countries use stays a sign: which one is meant would be a guess.
 _CODES = {
     "€": "EUR",
@@ -57,6 +59,7 @@ _CODES = {
     "тг": "KZT",
     "元": "元",
 }
+_ENDS_IN_PRICE, _ENDS_IN_CODE = regex.compile(r"\d ?\p{Sc}$"), regex.compile(r"\p{L} ?\d+$")
 _LONGEST_TEXT = 600
 
 
@@ -120,11 +123,7 @@ def _lines(body: Element) -> Iterator[list[tuple[str, Element]]]:
 
     def walk(element: Element, is_tight: bool) -> Iterator[list[tuple[str, Element]]]:
         nonlocal line
-        parts = (element.tag in BLOCKS and not is_tight) or element.tag in (
-            "br",
-            "button",
-            "option",
-        )
+        parts = element.tag in _OWN_LINE or (element.tag in BLOCKS and not is_tight)
         if parts and line:
             yield line
             line = []
@@ -145,6 +144,8 @@ def _lines(body: Element) -> Iterator[list[tuple[str, Element]]]:
 def tags(body: Element) -> Iterator[Tag]:
     """Each figure with a currency's sign, or alone on its line."""
     for line in _lines(body):
+        if not any(_DIGIT.search(piece) for piece, _ in line):
+            continue
         text, owners = "", []
         for piece, element in line:
             piece, bare = re.sub(r"\s+", " ", piece), piece.strip()
@@ -155,11 +156,9 @@ def tags(body: Element) -> Iterator[Tag]:
                     text.rstrip(),
                     "." * (not whole[1] and bare[0].isdigit()) + piece.lstrip(),
                 )
-            elif piece[0].isdigit() and regex.search(r"\d ?\p{Sc}$", text[-3:]):
+            elif piece[0].isdigit() and _ENDS_IN_PRICE.search(text[-3:]):
                 piece = f" | {piece}"
-            elif (text[-1:].isalnum() and piece[0].isalnum()) or regex.search(
-                r"\p{L} ?\d+$", text[-9:]
-            ):
+            elif (text[-1:].isalnum() and piece[0].isalnum()) or _ENDS_IN_CODE.search(text[-9:]):
                 piece = f" {piece}"
             text += piece.lstrip() if text.endswith(" ") else piece
             owners.append((len(text), element))

@@ -54,6 +54,7 @@ class Showcase:
         self.body, self._base_url, self._url = body, base_url, strip_tracking(url)
         self.texts: list[tuple[Element, str]] = []
         self._spans: dict[Element, tuple[int, int]] = {}
+        self._targets: dict[str, str] = {}
         self._measure(body)
         self.headline = self._headline(titles)
         self._around = {self.headline, *self.headline.iterancestors()}
@@ -77,10 +78,9 @@ class Showcase:
         def fit(line: tuple[Element, str]) -> float:
             element, text = line
             shared = (likeness(text, title) * likeness(title, text) ** 0.5 for title in titles)
-            tag = next(
-                (e.tag for e in (element, *element.iterancestors()) if e.tag in HEADINGS), ""
-            )
-            weight = 2 if tag == "h1" else 1.3 if tag else 1
+            above = next(element.iterancestors(*HEADINGS), element)
+            tag = element.tag if element.tag in HEADINGS else above.tag
+            weight = 2 if tag == "h1" else 1.3 if tag in HEADINGS else 1
             is_link = element.tag == "a" or is_within(element, "a", "nav", "li")
             return (max(shared, default=0) + 0.1 * (tag == "h1")) * weight / (1 + is_link)
 
@@ -89,10 +89,11 @@ class Showcase:
 
     def _target(self, link: Element) -> str:
         """Where it leads, if not to this page."""
-        href = link.get("href", "#")
-        to = "" if href.startswith("#") else absolute(self._base_url, href).partition("#")[0]
-        is_here = to == self._url or (page_key(to.partition("?")[0]) == page_key(self._url))
-        return to if to.startswith("http") and not is_here else ""
+        if (href := link.get("href", "#")) not in self._targets:
+            to = "" if href.startswith("#") else absolute(self._base_url, href).partition("#")[0]
+            is_here = to == self._url or (page_key(to.partition("?")[0]) == page_key(self._url))
+            self._targets[href] = to if to.startswith("http") and not is_here else ""
+        return self._targets[href]
 
     def _boxes(self, element: Element) -> Iterator[Element]:
         """From `element` outwards, while the product's name is not inside."""

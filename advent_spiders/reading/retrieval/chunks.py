@@ -10,12 +10,11 @@ from urllib.parse import unquote, urlsplit
 
 from advent_spiders.reading.markdown.fences import prose_spans
 from advent_spiders.reading.markdown.links import strip_links
-from advent_spiders.reading.markdown.outline import ENTRY_END, Heading, headings
+from advent_spiders.reading.markdown.outline import ENTRY_END, PAGE_MARK, Heading, headings
 from advent_spiders.reading.retrieval.sentences import Span, units
 
 # A passage ends with a paragraph once it has the first size, and never grows past the second.
 _LEAST, _MOST = 400, 900
-_PAGE_MARK = re.compile(r"\[Page \d+\]$", re.MULTILINE)
 _PARAGRAPH = re.compile(r"\S.*+(?:\n[ \t]*+\S.*+)*+")
 _MARKED = re.compile(r"^ {0,3}(?:#|\[Page |\* \* \*)", re.MULTILINE)
 _CONTENTS = re.compile(
@@ -63,7 +62,7 @@ def chunks(text: str) -> Iterator[Chunk]:
         if (
             chunk
             and path is before
-            and not _PAGE_MARK.match(text, start)
+            and not PAGE_MARK.match(text, start)
             and (bare or not terms)
             and (bare or size + more <= _MOST)
             and (size < _LEAST or bare or not _parts(text, chunk.end, start))

@@ -44,6 +44,32 @@ def test_what_no_one_sees_is_left_out(html):
     assert "planted" not in amid_an_article(html) + page(f"<p>Seen.</p>{html}", format="full").text
 
 
+@pytest.mark.parametrize(
+    ("selector", "left"),
+    [
+        (".box", "c d"),
+        (".box p", "c d"),
+        (".box > p", "c d"),
+        (".box .box p", "a c d"),
+        (".box.inner", "a c d"),
+        ("div.box:not(.inner) > p", "b c d"),
+        (".box + p", "a b d"),
+        (".box ~ p", "a b"),
+        (".js p.last", "a b c"),
+        (".js > body > p", "a b"),
+        (".box:hover p", "a b c d"),
+        (".box:not(:hover) .inner", "a c d"),
+    ],
+)
+def test_a_rule_reaches_what_its_selector_names(selector, left):
+    html = (
+        f"<html class=js><style>{selector}{{display:none}}</style>"
+        "<div class=box><p>a</p><div class='box inner'><p>b</p></div></div>"
+        "<p>c</p><p class='last js'>d</p>"
+    )
+    assert read(html.encode(), "text/html", URL, "full").text.split() == left.split()
+
+
 @pytest.mark.parametrize("html", SHOWN.values(), ids=SHOWN)
 def test_what_shows_or_will_show_stays(html):
     assert "mooring" in amid_an_article(html)
