@@ -52,12 +52,11 @@ _ALIASES = {
 _SHOWING = frozenset({"display", "visibility", "opacity", "max-height"})
 _SIDES = ("top", "right", "bottom", "left")
 _KNOWN = _PROPERTIES | {*_ALIASES, "margin", "padding", "inset", "font", "background"}
-_CLASS = re.compile(r"\.((?:[\w-]|\\[^\da-fA-F])++)(?!\\)")
-_ASIDE = re.compile(r"\[[^\]]*+\]|\((?:[^()]++|\([^()]*+\))*+\)")
+_CLASS = re.compile(r"\.(?<!\\\.)(?!-?\d)((?:[\w-]++|\\[^\da-fA-F])++)(?!\\)")
+_NAME = re.compile(r"[^ \t\n\f\r]+")
+_ASIDE = re.compile(r"\[(?<!\\\[)[^\]]*+\]|\((?<!\\\()(?:[^()]++|\([^()]*+\))*+\)")
 # Nobody points at a page that is only read.
 _NEVER = re.compile(r"(?<!\\):(?:hover|focus|active|visited)")
-# The last class that a selector names, and what follows it.
-_LAST_CLASS = re.compile(r"[^,\\]*\.(-?[^\W\d][\w-]*+)([^,\\.]*+)")
 _FEW = 40  # elements that cost less to try one by one than a walk over the page
 _MOST_WORK = 30_000_000  # selectors times elements
 _MOST_CSS = 2_000_000
@@ -122,7 +121,7 @@ def _by_class(root: Element) -> dict[str, list[Element]]:
         by_value[element.attr("class")].append(element)
     found: dict[str, list[Element]] = defaultdict(list)
     for value, elements in by_value.items():
-        for name in (value or "").split():
+        for name in _NAME.findall(value or ""):
             found[name] += elements
     # No search finds the root, so a selector with one of its classes has nowhere to start.
     return found | {name: [] for name in (root.attr("class") or "").split()}
@@ -163,12 +162,9 @@ class Cascade:
     def _guessed(self, css: str) -> Iterator[_Rule]:
         """The utility classes that the page's own sheets say nothing of."""
         named = set(re.findall(r"\.([\w-]++)\s*+[{,]", css))
-        alike: dict[tuple[tuple[int, int], str], list[str]] = {}
         for name, rank, style in utilities(self._classes - named):
             if name.isascii():
-                alike.setdefault((rank, style), []).append(re.sub(r"([^\w-])", r"\\\1", name))
-        for (rank, style), names in alike.items():
-            yield (_UTILITY, *rank), "." + ",.".join(names), _inline(style)[0]
+                yield (_UTILITY, *rank), "." + re.sub(r"([^\w-])", r"\\\1", name), _inline(style)[0]
 
     def _stated(self, css: str) -> Iterator[_Rule]:
         for listed, style in rules(css):
@@ -216,13 +212,15 @@ class Cascade:
         bare = _bare(selector)
         if _NEVER.search(bare):
             return ()
-        if (last := _LAST_CLASS.fullmatch(bare)) and (having := self._by_class.get(last[1])):
-            if selector == f".{last[1]}":
+        *_, last = None, *_CLASS.finditer(bare)
+        if last and (having := self._by_class.get(last[1].replace("\\", ""))):
+            if selector == last[0]:
                 return having
-            if len(having) < _FEW and not re.search(r"[\s>+~]", last[2]):
+            rest = bare[last.end() :]
+            if len(having) < _FEW and not re.search(r"[\s>+~]", rest):
                 return [element for element in having if element.matches(selector)]
-            if len(having) < _FEW and not re.search(r"[+~]", last[2]):
-                tops = (e for e in having if not (e.parent or e).closest(f".{last[1]}"))
+            if len(having) < _FEW and not re.search(r"[+~]", rest):
+                tops = (e for e in having if not (e.parent or e).closest(last[0]))
                 return [inner for top in tops for inner in top.select(selector)]
         return self._root.select(selector)
 

@@ -57,6 +57,10 @@ def test_what_no_one_sees_is_left_out(html):
         (".box ~ p", "a b"),
         (".js p.last", "a b c"),
         (".js > body > p", "a b"),
+        (r".w-\[1\.5px\]", "a b d"),
+        (r".md\:box p", "a c d"),
+        (".1st", "a b c d"),
+        (".odd", "a b c d"),
         (".box:hover p", "a b c d"),
         (".box:not(:hover) .inner", "a c d"),
     ],
@@ -64,8 +68,8 @@ def test_what_no_one_sees_is_left_out(html):
 def test_a_rule_reaches_what_its_selector_names(selector, left):
     html = (
         f"<html class=js><style>{selector}{{display:none}}</style>"
-        "<div class=box><p>a</p><div class='box inner'><p>b</p></div></div>"
-        "<p>c</p><p class='last js'>d</p>"
+        "<div class=box><p>a</p><div class='box inner md:box'><p>b</p></div></div>"
+        "<p class='w-[1.5px] 1st'>c</p><p class='last js one&nbsp;odd'>d</p>"
     )
     assert read(html.encode(), "text/html", URL, "full").text.split() == left.split()
 
