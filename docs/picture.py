@@ -1,6 +1,7 @@
 """Draws terminal.svg from real commands, with Debian's python3-doc standing in for the site."""
 
 import mimetypes
+import os
 import shlex
 import sys
 import tempfile
@@ -11,14 +12,17 @@ from rich.text import Text
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from advent_spiders.environment.known_settings import Environment
+from advent_spiders.meaning.files import locate
 from tests.support.processes import advent_command
 from tests.support.web import Reply, Web
 
 DOCS = Path("/usr/share/doc/python3/html")
 COMMANDS = (
-    "crawl docs.python.org/3/tutorial/ --max-pages 3",
-    'search "arguments passed to a script" -e library -n 1',
-    'get docs.python.org/3/library/shutil.html --highlights "free disk space" --max-highlights 1',
+    "crawl docs.python.org/3/library/filesys.html --max-depth 1 --include /3/library/shutil.html "
+    "--include /3/library/tempfile.html",
+    "library index",
+    'search "a scratch folder that cleans up after itself" -e library -n 1',
 )
 
 
@@ -36,11 +40,11 @@ def main():
     with Web() as web, tempfile.TemporaryDirectory() as home:
         web.route("docs.python.org/*", site)
         env = web.env() | {"ADVENT_HOME": home, "FORCE_COLOR": "1", "COLUMNS": "100"}
+        env["ADVENT_MODEL_DIR"] = str(locate(Environment(os.environ)).tokenizer.parent)
         for command in COMMANDS:
             done = advent_command(env, *shlex.split(command))
             console.print(Text.assemble(("$ ", "green"), (f"advent {command}", "bold")))
             console.print(Text.from_ansi(done.stdout.rstrip()))
-            console.print(Text.from_ansi(done.stderr.rstrip().rpartition("\n")[2]), "")
             console.print()
     svg = console.export_svg(title="advent")
     # The default style would load its font from another site.

@@ -31,7 +31,7 @@ _USUAL = {"truncated": False, "statusCode": 200, "contentType": "text/html", "pa
 _SAID_IN_WORDS = {"error", "code", "hint", "warnings", "partialFailures", "failures"}
 _BLOCKS = {"content", "answer", "diff", "data", "product", "controls", "engramMemories"}
 _QUOTED = ("description", "summary", "content")
-_SHORT_LINES = 12
+_SHORT_LINES = 50
 
 
 class Line(NamedTuple):
@@ -73,6 +73,8 @@ def _is_body(name: str, value: Any) -> bool:
 
 def _header(data: Data) -> Iterator[Line]:
     said = _SAID_IN_WORDS | {"content"} | (set() if data.get("cached") else {"retrieved"})
+    if data.get("status") == "completed":
+        said |= {"progress"}
     if "error" in data:
         subject = data.get("url") or data.get("query")
         about = f"{_value(subject)}: " if subject else ""

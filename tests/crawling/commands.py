@@ -9,9 +9,14 @@ from tests.support.processes import ADVENT, environment
 
 
 @contextmanager
-def started(env, *words):
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-    with subprocess.Popen([*ADVENT, *map(str, words)], env=environment(env), **pipes) as process:
+def started(env, *words, cwd=None):
+    options = {
+        "cwd": cwd,
+        "stdout": subprocess.PIPE,
+        "stderr": subprocess.PIPE,
+        "encoding": "utf-8",
+    }
+    with subprocess.Popen([*ADVENT, *map(str, words)], env=environment(env), **options) as process:
         try:
             yield process
         finally:
