@@ -7,7 +7,7 @@ their line, or stand as a block in which `TAG` is escaped.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Set
 from typing import Any, Literal, NamedTuple
 
 from advent_spiders.calls.replies import on_one_line, to_json
@@ -51,14 +51,14 @@ def as_text(data: Data) -> str:
     return "\n".join(map(str, lines(data)))
 
 
-def lines(data: Data) -> Iterator[Line]:
+def lines(data: Data, said: Set[str] = frozenset()) -> Iterator[Line]:
     """The header, then the body. It reads the JSON, which is all that a stored task has."""
     parts = {
         name: value
         for name, value in data.items()
         if value and name not in _SAID_IN_WORDS and _is_body(name, value)
     }
-    yield from _header({name: value for name, value in data.items() if name not in parts})
+    yield from _header({name: value for name, value in data.items() if name not in parts}, said)
     for name, value in parts.items():
         if len(parts) > 1:
             yield Line("label", f"{name}:")
@@ -71,33 +71,32 @@ def _is_body(name: str, value: Any) -> bool:
     return name in _BLOCKS or (isinstance(value, list) and isinstance(value[0], dict))
 
 
-def _header(data: Data) -> Iterator[Line]:
-    said = _SAID_IN_WORDS | {"content"} | (set() if data.get("cached") else {"retrieved"})
+def _header(data: Data, said: Set[str]) -> Iterator[Line]:
+    said = said | _SAID_IN_WORDS | {"content"} | (set() if data.get("cached") else {"retrieved"})
     if data.get("status") == "completed":
         said |= {"progress"}
     if "error" in data:
         subject = data.get("url") or data.get("query")
         about = f"{_value(subject)}: " if subject else ""
         yield Line("error", f"error ({data['code']}): {about}{_one_line(data['error'])}")
-        said |= {"url"}
+        said |= {"url", "statusCode"} if str(data.get("statusCode")) in data["error"] else {"url"}
     if facts := _facts(data, said):
         yield Line("facts", facts)
     for each in (*data.get("partialFailures", ()), *data.get("failures", ())):
-        yield Line("failure", _failure(each, data.get("error", "")))
+        yield Line("failure", _failure(each, (data.get("error"), data.get("hint"))))
     for warning in data.get("warnings", ()):
         yield Line("warning", f"warning: {_one_line(warning)}")
     if hint := data.get("hint"):
         yield Line("hint", f"hint: {_one_line(hint)}")
 
 
-def _failure(data: Data, said: str = "") -> str:
+def _failure(data: Data, said: Collection[str | None] = ()) -> str:
     """An engine or a page that failed in a call that may not have."""
-    message = data.get("message") or data.get("error", "")
+    sentences = (data.get(name, "") for name in ("message", "error", "hint"))
     subject = _value(data.get("engine") or data.get("url") or "page")
     words = (
         f"{subject} failed ({data['code']}):" if "code" in data else f"{subject} failed:",
-        "" if message in said else message,
-        data.get("hint", ""),
+        *(each for each in sentences if each not in said),
         _facts(data, {*_SAID_IN_WORDS, "url", "message", "statusCode"}),
     )
     return _one_line(" ".join(words)).removesuffix(":")
@@ -127,8 +126,7 @@ def _item(data: Data) -> Iterator[Line]:
         name = "query" if "query" in data else "url"
         yield Line("text", "")
         yield Line("label", f"{name}={_value(data[name])}")
-        data = {key: value for key, value in data.items() if key != name}
-    yield from lines(data)
+    yield from lines(data, {"url"})
 
 
 def _result(data: Data) -> Iterator[Line]:
@@ -181,7 +179,7 @@ def _context(window: Data) -> str:
     return "\n".join(filter(None, (window.get("tableHead"), window["context"])))
 
 
-def _facts(data: Data, said: set[str]) -> str:
+def _facts(data: Data, said: Set[str]) -> str:
     """As logfmt."""
     site = host_of(data.get("url", "")).removeprefix("www.")
     usual = _USUAL | {"site": site, "source": site} if site else _USUAL

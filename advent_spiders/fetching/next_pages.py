@@ -176,7 +176,7 @@ class NextPages:
             self._whole.document.next_url = ""
             return "The last page was read."
         if self._joined.pages >= most:
-            return f"As many pages were read as pages allows. {_GO_ON}"
+            return f"As many pages were read as `pages` allows. {_GO_ON}"
         if len({registered_domain(host_of(each)) for each in (url, page.snapshot.url)}) > 1:
             return f"The next page is on another site. {_GO_ON}"
         if not self._call.waits and self._call.remaining < _SPARE_SECONDS + page.seconds:

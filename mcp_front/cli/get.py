@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 
-from advent_spiders.calls.download_request import DownloadResult
 from mcp_front.api import Advent
 from mcp_front.cli.options import Commands, add_options, command, run_tool
 from mcp_front.tools import TOOLS
@@ -41,10 +40,4 @@ def act(advent: Advent, options: argparse.Namespace) -> int:
 
 
 def download(advent: Advent, options: argparse.Namespace) -> int:
-    from mcp_front.cli.terminal import say, show_warnings
-
-    def saved(result: DownloadResult) -> None:
-        show_warnings(result.warnings)
-        say(f"Saved {result.path} ({result.size:,} bytes, {result.content_type})")
-
-    return run_tool(advent, "download", options, saved, path=options.path or options.target)
+    return run_tool(advent, "download", options, path=options.path or options.target)

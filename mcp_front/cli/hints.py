@@ -21,9 +21,9 @@ _COMMANDS = {
     "crawl": "crawl",
     "download": "download",
     "engine_status": "engines",
-    "set_cookies": "cookies set",
-    "import_cookies": "cookies import",
-    "browser with action: login": "cookies import",
+    "set_cookies": "cookies set DOMAIN",
+    "import_cookies": "cookies import DOMAIN",
+    "browser with action: login": "cookies import DOMAIN",
     "browser with action: act": "act",
     "action: act": "act",
 }

@@ -75,9 +75,11 @@ def run_tool(
     elif show:
         show(reply)
     else:
-        from mcp_front.cli.terminal import show_reply
+        from mcp_front.cli.terminal import say, show_reply
 
-        show_reply(reply.as_dict())
-        if reply.pictures:
+        show_reply(data := reply.as_dict())
+        if "path" in data:
+            say(f"Saved {data['path']} ({data['size']:,} bytes)")
+        elif reply.pictures:
             show_reply({"hint": "A terminal shows no pictures: -o FILE saves it."})
     return int(reply.failed)

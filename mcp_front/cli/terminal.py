@@ -52,6 +52,8 @@ def show_reply(data: Data, *, flags: bool = True) -> None:
     """What a model gets as text, with the header on standard error. In a terminal, in colour."""
     for line in lines(_reworded(data, flags)):
         is_status = line.role in STATUS
+        if "path" in data and not is_status:  # the body is in that file
+            continue
         if not (err if is_status else out).is_terminal:
             print(line, file=sys.stderr if is_status else sys.stdout, flush=True)
         elif is_status:

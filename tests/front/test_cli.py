@@ -70,9 +70,8 @@ def test_a_failure_as_json_and_with_the_proxy_down(env):
 
 
 def test_on_the_command_line_any_path_goes(env, tmp_path):
-    assert (
-        advent_command(env, "get", "example.org/1", "-o", "here.md", cwd=tmp_path).returncode == 0
-    )
+    saved = advent_command(env, "get", "example.org/1", "-o", "here.md", cwd=tmp_path)
+    assert saved.stdout.startswith(f"Saved {tmp_path / 'here.md'} (")
     assert advent_command(env, "download", "example.org/raw", cwd=tmp_path).returncode == 0
     assert WEATHER in (tmp_path / "here.md").read_text(encoding="utf-8")
     assert (tmp_path / "raw.html").read_text(encoding="utf-8").startswith("<html>")

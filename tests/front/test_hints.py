@@ -106,6 +106,7 @@ def test_the_command_in_a_hint_runs(web, env):
 def test_a_failure_names_commands_unless_it_is_json(web, env):
     web.route("site.test/", Reply(status=401))
     assert (
-        "`advent cookies import` opens a window" in advent_command(env, "get", "site.test").stderr
+        "`advent cookies import DOMAIN` opens a window"
+        in advent_command(env, "get", "site.test").stderr
     )
     assert "set_cookies" in advent_command(env, "get", "site.test", "--json").stdout
