@@ -1,6 +1,6 @@
-"""Measure crawls on loopback: speed on real documentation, memory, and scaling over workers.
+"""Measure crawls on loopback: speed on real documentation, memory, and crawls through Redis.
 
-    python benchmarks/crawl.py [speed] [memory] [rows] [workers] [--docs DIR]
+    python benchmarks/crawl.py [speed] [memory] [rows] [workers] [ceiling] [--docs DIR]
 
 Every figure is of whole `advent` processes, start-up included. Needs Linux, `redis-server`, and
 Debian's python3-doc or another site in `--docs`.
@@ -17,6 +17,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +25,7 @@ from typing import Any
 
 HERE = Path(__file__).resolve().parent
 ADVENT = [sys.executable, "-m", "mcp_front"]
-# Written by a model from the documentation's table of contents.
+_CEILING_PAGES = 5_000
 
 
 @dataclass
@@ -131,14 +132,20 @@ def rows(bench: Bench) -> None:
             show(f"{command}, {json.loads(run.output)['totalRecords']:,} rows", pages, run)
 
 
-def workers(bench: Bench) -> None:
+@contextmanager
+def redis_server(bench: Bench) -> Iterator[tuple[str, int]]:
+    """Its address and process id."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = str(probe.getsockname()[1])
-    redis, rates = ["--redis", f"redis://127.0.0.1:{port}"], []
+    command = ["redis-server", "--port", port, "--bind", "127.0.0.1", "--save", ""]
+    with running(command, stdout=subprocess.PIPE, cwd=bench.folder) as server:
+        next(line for line in server.stdout or () if "Ready to accept" in line)
+        yield f"redis://127.0.0.1:{port}", server.pid
+
+
+def workers(bench: Bench) -> None:
     with ExitStack() as stack:
-        server = ["redis-server", "--port", port, "--bind", "127.0.0.1", "--save", ""]
-        log = stack.enter_context(running(server, stdout=subprocess.PIPE, cwd=bench.folder)).stdout
-        next(line for line in log or () if "Ready to accept" in line)
+        redis, rates = ["--redis", stack.enter_context(redis_server(bench))[0]], []
         for count in (1, 2):
             options = {"env": bench.env(f"worker-{count}"), "stderr": subprocess.PIPE}
             # Few enough at once that the delay, not this machine, is the limit.
@@ -150,8 +157,33 @@ def workers(bench: Bench) -> None:
     print(f"  ratio {rates[1] / rates[0]:.2f}")
 
 
+def ceiling(bench: Bench) -> None:
+    """What a coordinator can take from workers that answer at once; then two side by side."""
+
+    def crawl(name: str) -> Measured:
+        reply, run = bench.crawl(f"http://{name}.test/", _CEILING_PAGES, name, "--redis", url)
+        if (sent := sum("stand-in" in row["title"] for row in reply["pages"])) < _CEILING_PAGES - 1:
+            sys.exit(f"Only {sent} pages came from the stand-in, so this is no ceiling.")
+        return run
+
+    with ExitStack() as stack:
+        url, redis = stack.enter_context(redis_server(bench))
+        command = [sys.executable, str(HERE / "crawl_stand_in.py"), url]
+        worker = stack.enter_context(running(command, env=bench.env("-"), stdout=subprocess.PIPE))
+        next(line for line in worker.stdout or () if "Working" in line)
+        one = show("one coordinator", _CEILING_PAGES, run := crawl("alone"))
+        others = {"Redis": redis, "the stand-in": worker.pid}
+        spent = {name: next(usage(pid))[1][1] for name, pid in others.items()}
+        for name, seconds in ({"the coordinator": run.processor_seconds} | spent).items():
+            print(f"    {name:<18}{1000 * seconds / _CEILING_PAGES:6.2f} processor ms a page")
+        with ThreadPoolExecutor() as pool:
+            runs = list(pool.map(crawl, ("left", "right")))
+        two = sum(show("one of two", _CEILING_PAGES, each) for each in runs)
+    print(f"  ratio {two / one:.2f}")
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (speed, memory, rows, workers)}
+    parts = {part.__name__: part for part in (speed, memory, rows, workers, ceiling)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="|".join(parts))
     parser.add_argument("--docs", type=Path, default=Path("/usr/share/doc/python3/html"))

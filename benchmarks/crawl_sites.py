@@ -21,12 +21,18 @@ _SYLLABLES = [a + b for a in "bdfgklmnprstvz" for b in "aeiou"]
 _WORDS = ["".join(random.Random(n).choices(_SYLLABLES, k=3)) for n in range(20_000)]
 
 
-def generated(number: int) -> bytes:
+def parts_of(number: int) -> tuple[str, list[str], list[int]]:
+    """A generated page's title and paragraphs, and the pages that it links to."""
     rng = random.Random(number)
     targets = [*range(10 * number + 1, 10 * number + 11), *rng.choices(range(number + 1), k=20)]
-    menu = "".join(f'<li><a href="/{n}">Part {n}</a>' for n in targets if n < PAGES)
-    text = "".join(f"<p>{' '.join(rng.choices(_WORDS, k=60))}.</p>" for _ in range(10))
-    title = f"Part {number}"
+    paragraphs = [f"{' '.join(rng.choices(_WORDS, k=60))}." for _ in range(10)]
+    return f"Part {number}", paragraphs, [n for n in targets if n < PAGES]
+
+
+def generated(number: int) -> bytes:
+    title, paragraphs, targets = parts_of(number)
+    menu = "".join(f'<li><a href="/{n}">Part {n}</a>' for n in targets)
+    text = "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs)
     return f"<title>{title}</title><nav>{menu}</nav><main><h1>{title}</h1>{text}</main>".encode()
 
 
