@@ -13,8 +13,10 @@ import pytest
 from advent_spiders.crawling.cluster import wire
 from advent_spiders.errors import AdventError
 from tests.crawling.commands import Gate, started
+from tests.front.test_docs import commands
 from tests.support.pages import closed_port
 from tests.support.processes import eventually
+from tests.support.shared import ROOT
 from tests.support.socks import socks_proxy
 from tests.support.web import Reply, Web
 
@@ -92,6 +94,25 @@ def test_workers_share_the_frontier_the_limit_and_the_pace(site, advent, cluster
     site.web.seen.clear()
     assert advent.api.crawl("docs.test", redis=cluster.url, max_pages=7).total_pages == 7
     assert site.page_visits[-1].at - site.page_visits[0].at >= 6 * 0.25 - 0.15
+
+
+def test_crawls_of_two_folders_share_the_workers_and_the_library(site, env, advent, cluster):
+    held = Gate()
+    for folder in ("docs", "blog"):
+        site.link({f"/{folder}/": "/docs/ /blog/ /docs/a /blog/a"})
+        site[f"/{folder}/a"] = held
+    cluster.add_workers(1)
+    lines = [line for line in commands([ROOT / "docs/crawls.md"], "advent") if "org/" in line]
+    with ExitStack() as stack:
+        crawls = []
+        for line in (line for line in lines if "--redis" in line):
+            words = line.replace("example.org", "docs.test").split()[:-1]
+            crawls.append(stack.enter_context(started(env, *words, cluster.url)))
+        eventually(lambda: len(held.held) == cluster.held() == 2, 60)
+        held.opened.set()
+        assert [crawl.wait(60) for crawl in crawls] == [0, 0]
+    assert site.asked == ["/blog/", "/blog/a", "/docs/", "/docs/a"]
+    assert advent.web("garden shade", engines=["library"])["totalResults"] == 4
 
 
 def test_a_worker_keeps_to_its_own_proxy(site, advent, cluster):
