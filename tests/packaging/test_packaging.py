@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -19,7 +20,7 @@ from mcp_front.cli import make_parser
 from tests.front.test_docs import blocks
 from tests.support import npm
 from tests.support.pages import article
-from tests.support.processes import run, served
+from tests.support.processes import advent_command, run, served
 from tests.support.shared import ROOT
 
 PAGE = ROOT / "docs/install.md"
@@ -82,7 +83,7 @@ def first_start(command, variables):
 def reads_a_page(wire):
     assert wire.hello["serverInfo"]["version"] == VERSION
     [block] = wire.reply(wire.begin("get_page", url="example.org/a"))["content"]
-    assert "needs more shade" in block["text"]
+    assert "needs more shade" in block["text"] and not block["text"].startswith("{")
 
 
 def test_they_have_one_version_and_turn_text_on():
@@ -94,7 +95,7 @@ def test_they_have_one_version_and_turn_text_on():
         {each["name"]: each.get("default") for each in listed},
         dict(re.findall(r"(\w+)=(\S+)", DOCKERFILE.partition("\nENV ")[2])),
     ):
-        assert variables.pop("ADVENT_REPLY_FORMAT") == "text"
+        assert variables["ADVENT_REPLY_FORMAT"] == "text"
         assert all(setting_named(name) for name in variables if not name.startswith("UV_"))
 
 
@@ -174,3 +175,16 @@ def test_the_image_takes_the_pages_commands_and_is_not_root():
     options = [make_parser().parse_args(words or default) for words in given]
     assert options[0].http == "0.0.0.0:8765" and options[1].redis
     assert int(re.findall(r"^USER (.*)", DOCKERFILE, re.M)[-1]) > 0
+
+
+def test_the_image_is_given_what_the_wheel_needs():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    needed = {*project["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"], "pyproject.toml"}
+    needed |= {project["project"]["readme"], *project["project"]["license-files"]}
+    assert set(re.findall("^!(.*)", (ROOT / ".dockerignore").read_text("utf-8"), re.M)) == needed
+
+
+def test_the_pages_setup_command_runs(env):
+    [(_, *words)] = shown("advent")
+    done = advent_command(env | {"PYTHONPATH": str(ROOT)}, *words)
+    assert json.loads(done.stdout)["mcpServers"]["advent"]["env"]["ADVENT_REPLY_FORMAT"] == "text"
