@@ -57,10 +57,10 @@ def routes(advent: Advent) -> list[Route]:
         left_out: dict[str, str] = {}
         try:
             form = await _read(request)
+            arguments = await advent.ado(partial(_arguments, form, left_out))
             # Never shorter: an engine that times out rests, for every other client too.
             seconds = min(max(form.timeout_limit, _SECONDS), CALL_SECONDS)
             call = Call(deadline=time.monotonic() + seconds, waits=False)
-            arguments = await advent.ado(partial(_arguments, form, left_out))
             reply = (await advent.acall("web", arguments, call)).data
         except AdventError as error:
             reply = error.reply()
@@ -108,6 +108,7 @@ async def _arguments(form: _Form, left_out: dict[str, str], host: Host) -> Json:
     from advent_spiders.query import Query
     from advent_spiders.searching.choice import usable
 
+    await host.crawler()  # the start-up must not spend the time that the fall-over needs
     known = {name: e for e in catalog.engines().values() for name in (*e.aliases, e.name)}
     asked = {name: known.get(name.replace(" ", "_")) for name in _listed(form.engines)}
     left_out |= {name: "no such engine" for name, engine in asked.items() if not engine}
