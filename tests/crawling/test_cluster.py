@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import shutil
 import signal
 import subprocess
@@ -13,7 +14,6 @@ import pytest
 from advent_spiders.crawling.cluster import wire
 from advent_spiders.errors import AdventError
 from tests.crawling.commands import Gate, started
-from tests.front.test_docs import commands
 from tests.support.pages import closed_port
 from tests.support.processes import eventually
 from tests.support.shared import ROOT
@@ -102,12 +102,12 @@ def test_crawls_of_two_folders_share_the_workers_and_the_library(site, env, adve
         site.link({f"/{folder}/": "/docs/ /blog/ /docs/a /blog/a"})
         site[f"/{folder}/a"] = held
     cluster.add_workers(1)
-    lines = [line for line in commands([ROOT / "docs/crawls.md"], "advent") if "org/" in line]
+    shown = (ROOT / "docs/crawls.md").read_text(encoding="utf-8")
     with ExitStack() as stack:
-        crawls = []
-        for line in (line for line in lines if "--redis" in line):
-            words = line.replace("example.org", "docs.test").split()[:-1]
-            crawls.append(stack.enter_context(started(env, *words, cluster.url)))
+        crawls = [
+            stack.enter_context(started(env, "crawl", *f"docs.test{rest}".split(), cluster.url))
+            for rest in re.findall(r"^advent crawl example\.org(/.* --redis)", shown, re.M)
+        ]
         eventually(lambda: len(held.held) == cluster.held() == 2, 60)
         held.opened.set()
         assert [crawl.wait(60) for crawl in crawls] == [0, 0]
