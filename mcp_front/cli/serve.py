@@ -24,6 +24,11 @@ def add(commands: Commands) -> None:
 def run(advent: Advent, options: argparse.Namespace) -> NoReturn:
     # Start-up makes only objects that stay; collecting them again and again is a fifth of it.
     gc.disable()
+    if sys.platform == "linux":
+        import ctypes
+
+        # One heap for all threads (M_ARENA_MAX): glibc cannot trim the others when we idle.
+        getattr(ctypes.CDLL(None), "mallopt", max)(-8, 1)
     import pydantic
 
     # The SDK defines hundreds of models, for three revisions; build only those that get used.
