@@ -62,8 +62,8 @@ def test_everything_is_there(archive, killed, web, env, start, tmp_path):
                 f"SELECT ? - max({columns[0]}) FROM {table}", [time.time()]
             ).fetchone()
             db.execute(f"UPDATE {table} SET {', '.join(f'{c} = {c} + {age}' for c in columns)}")
-    due = ("library.db", "seen.db") if archive.stem == "home-1.0.0" else ("library.db",)
-    for name in due if killed else ():
+    due = {"home-1.0.0": ("library.db", "seen.db"), "home-1.1.0": ("library.db",)}
+    for name in due.get(archive.stem, ()) if killed else ():
         assert run([sys.executable, "-c", KILLED_HALFWAY, home, name], env).returncode == 9
     facts, advent = json.loads((home / "facts.json").read_text()), start()
 

@@ -203,8 +203,11 @@ async def _finished(work: Coroutine[Any, Any, T]) -> T:
 def launch_failure(error: Error) -> AdventError:
     text = str(error)
     hint = "Run the browser by hand to see why, or set ADVENT_BROWSER to another."
-    if "sandbox" in text.lower() and "--no-sandbox" not in text:
-        hint = "Its sandbox could not start. Install Chrome or Chromium from a system package."
+    if "sandboxing failed" in text or "No usable sandbox" in text:
+        hint = (
+            "Its sandbox could not start. Install Chrome or Chromium from a system package, or in "
+            "a container allow user namespaces, as docs/install.md shows."
+        )
     elif "XServer" in text or "DISPLAY" in text:
         hint = "There is no screen here. Sign in on another machine and use set_cookies."
     elif "ProcessSingleton" in text or "existing browser session" in text:
