@@ -77,6 +77,8 @@ def download(file: File, cache: Path, settings: Mapping[str, str]) -> None:
     # Xet is a second client, with connections and logs of its own.
     off = ("TELEMETRY", "XET", "PROGRESS_BARS", "SYMLINKS_WARNING")
     os.environ.update({f"HF_HUB_DISABLE_{feature}": "1" for feature in off})
+    if os.name == "nt":  # where a link can be reported as made, and not be there
+        os.environ["HF_HUB_DISABLE_SYMLINKS"] = "1"
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     def fetch(*, again: bool) -> Path:

@@ -1,5 +1,6 @@
 """Meaning decides about an engine's answer where words leave doubt."""
 
+import sys
 from pathlib import Path
 
 import pytest
@@ -65,7 +66,7 @@ def test_a_word_by_chance_does_not_save_another_question_s_answer(search):
     assert (sources(reply), strays(reply)) == (["good.test"] * 6, ["bing"])
 
 
-@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="needs Linux's /proc")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's /proc")
 def test_an_ordinary_search_does_not_load_the_model(web, env):
     def loaded():
         family = (wire.process.pid, *descendants(wire.process.pid))
