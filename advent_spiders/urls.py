@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
 from functools import cache, lru_cache
-from importlib.util import find_spec
-from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import unquote_plus, urlsplit, urlunsplit
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
 
 _TRACKING = re.compile(
     r"utm_.*|pk_.*|ops_request_misc|spm|spm_id_from|fbclid|gclid|gclsrc|gbraid|wbraid|msclkid"
@@ -109,47 +110,29 @@ def page_key(url: str) -> str:
 
 
 @cache
-def _suffix_rules() -> frozenset[str]:
-    """The public suffix list that tldextract bundles. Its own search would take 8 MB."""
-    package = find_spec("tldextract")
-    assert package and package.origin
-    text = Path(package.origin).with_name(".tld_set_snapshot").read_text(encoding="utf-8")
-    return frozenset(re.findall(r"(?m)^[^/\s]\S*", text))
+def suffix_list() -> TLDExtract:
+    from tldextract import TLDExtract
 
-
-def _spelt_out(label: str) -> str:
-    with suppress(UnicodeError):
-        return label[4:64].encode().decode("punycode") if label.startswith("xn--") else label
-    return label
+    # The bundled list: fetching a newer one would go around Scrapy.
+    return TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)
 
 
 @lru_cache(maxsize=1024)
-def _suffix_size(host: str) -> int:
-    """How many of the host's labels are its public suffix."""
-    rules, labels = _suffix_rules(), [*map(_spelt_out, host.lower().rstrip(".").split(".")[-20:])]
-    for size in range(len(labels), 0, -1):
-        name = ".".join(labels[-size:])
-        if f"!{name}" in rules:
-            return size - 1
-        if name in rules or f"*.{name.partition('.')[2]}" in rules:
-            return size
-    return 0
-
-
 def is_public_suffix(domain: str) -> bool:
     """Whether strangers register names under `domain`, as under `com` or `github.io`."""
-    return not domain or _suffix_size(domain) == domain.count(".") + 1
+    return suffix_list()(domain).suffix == domain
 
 
+@lru_cache(maxsize=1024)
 def registered_domain(host: str) -> str:
     """`sogou.com` for `weixin.sogou.com`; the host itself where no registry is known."""
-    size, labels = _suffix_size(host), host.rstrip(".").split(".")
-    return ".".join(labels[-size - 1 :]) if 0 < size < len(labels) else host
+    return suffix_list()(host).top_domain_under_public_suffix or host
 
 
+@lru_cache(maxsize=1024)
 def has_public_suffix(host: str) -> bool:
     """False for a name such as `wiki.corp`, which only a private network can know."""
-    return bool(_suffix_size(host))
+    return bool(suffix_list()(host).suffix)
 
 
 def is_reserved_name(host: str) -> bool:

@@ -8,7 +8,6 @@ import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
-from contextvars import Context
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from advent_spiders.environment.config import Config
@@ -30,7 +29,7 @@ class Runtime:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._lock = threading.Lock()
-        self._started: Future[asyncio.AbstractEventLoop] | None = None
+        self._started: Future[Callable[..., object]] | None = None
         self._host: Host | None = None
         self._tasks: set[asyncio.Task[Any]] = set()
 
@@ -38,9 +37,9 @@ class Runtime:
         """Run `work` on the reactor. Cancelling the future cancels the work."""
         future: Future[T] = Future()
 
-        def send(started: Future[asyncio.AbstractEventLoop]) -> None:
+        def send(started: Future[Callable[..., object]]) -> None:
             try:
-                started.result().call_soon_threadsafe(self._spawn, work, future, context=Context())
+                started.result()(self._spawn, work, future)
             except Exception as error:
                 _settle(future.set_exception, error)
 
@@ -95,7 +94,7 @@ def _settle(setter: Callable[[Any], None], value: object) -> None:
         setter(value)
 
 
-def _start(started: Future[asyncio.AbstractEventLoop]) -> None:
+def _start(started: Future[Callable[..., object]]) -> None:
     try:
         with _starting:
             import crochet
@@ -117,7 +116,6 @@ def _start(started: Future[asyncio.AbstractEventLoop]) -> None:
             crochet.setup()
             import mcp_front.host  # noqa: F401 (imports Scrapy here rather than on the reactor)
 
-        # Later work goes straight to the reactor's loop, which spares each call a timer.
-        crochet.run_in_reactor(lambda: started.set_result(asyncio.get_running_loop()))()
+        started.set_result(crochet.run_in_reactor(lambda function, *args: function(*args)))
     except Exception as error:
         started.set_exception(error)

@@ -17,6 +17,7 @@ from contextlib import suppress
 from typing import Any, TypeVar, TypeVarTuple
 
 from advent_spiders.errors import AdventError, Code
+from advent_spiders.urls import suffix_list
 
 R = TypeVar("R")
 Ts = TypeVarTuple("Ts")
@@ -178,6 +179,7 @@ class Workers:
     def _rest(self) -> None:
         """A server idles in every open editor window, so it gives back what it can."""
         self._trim(kept=0)
+        suffix_list.cache_clear()
         gc.collect()
         if sys.platform == "linux":
             import ctypes

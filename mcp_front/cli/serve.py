@@ -8,7 +8,7 @@ import os
 import sys
 from importlib import import_module
 from importlib.util import find_spec, module_from_spec
-from typing import Any, NoReturn, cast
+from typing import Any, NoReturn
 
 from mcp_front.api import Advent
 from mcp_front.cli.options import Commands, command
@@ -28,7 +28,8 @@ def run(advent: Advent, options: argparse.Namespace) -> NoReturn:
         import ctypes
 
         # One heap for all threads (M_ARENA_MAX): glibc cannot trim the others when we idle.
-        getattr(ctypes.CDLL(None), "mallopt", max)(-8, 1)
+        if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
+            set_option(-8, 1)
     import pydantic
 
     # The SDK defines hundreds of models, for three revisions; build only those that get used.
@@ -39,13 +40,8 @@ def run(advent: Advent, options: argparse.Namespace) -> NoReturn:
     # Its packages import the client and the high-level server, which we never use.
     _postpone("mcp")
     _postpone("mcp.server")
-    # The SDK loads this web server unless it seems to be missing.
-    unneeded = {} if options.http or "uvicorn" in sys.modules else {"uvicorn": cast("Any", None)}
-    sys.modules.update(unneeded)
     from mcp_front.server import serve_stdio
 
-    for name in unneeded:
-        del sys.modules[name]
     gc.freeze()
     gc.set_threshold(20_000, 10, 10)
     gc.enable()
