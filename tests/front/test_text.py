@@ -1,6 +1,7 @@
 """Replies as text: for an agent, through a pipe, and in a terminal."""
 
 import json
+import os
 import re
 
 import pytest
@@ -177,7 +178,9 @@ def test_a_pipe_gets_the_same_text(env, ask, words, tool, arguments):
 
 def test_a_terminal_gets_colour_in_place_of_marks(env):
     done = advent_command(env, "search", "tea", "-e", "ddg", FORCE_COLOR="1", TERM="xterm")
-    assert f"\x1b[1m{WEATHER}\x1b[0m" in done.stdout and TAG not in done.stdout + done.stderr
+    # An old Windows console takes its colours by calls, not by escapes.
+    title = WEATHER if os.name == "nt" else f"\x1b[1m{WEATHER}\x1b[0m"
+    assert f"\n{title}\n" in done.stdout and TAG not in done.stdout + done.stderr
 
 
 def test_query_is_read_as_highlights(advent):
