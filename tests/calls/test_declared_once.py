@@ -20,7 +20,7 @@ from tests.support.shared import ROOT
 EDITS = {
     "variant.py": ("    archive: bool", '    shout: bool = arg(False, "Capitals.")\n'),
     "read.py": (
-        "    check_length(len(document.text))",
+        "    document.drop_invisible()",
         "    document.text = document.text.upper() if variant.shout else document.text\n",
     ),
 }
@@ -33,6 +33,7 @@ def test_a_new_argument_that_changes_the_text(web, env, tmp_path):
     for name, (before, line) in EDITS.items():
         path = tmp_path / "copy/advent_spiders/reading" / name
         source = path.read_text(encoding="utf-8")
+        assert source.count(before) == 1
         path.write_text(source.replace(before, line + before), encoding="utf-8")
     env |= {"PYTHONPATH": str(tmp_path / "copy")}
     advent = (sys.executable, "-P", "-m", "mcp_front")
