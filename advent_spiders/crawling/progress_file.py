@@ -72,8 +72,10 @@ def _lock(path: Path, resume: bool) -> FileLock:
         make_private_folder(path.parent)
         lock.acquire()
         for old in path.parent.glob("*.db"):
-            with suppress(OSError):
-                written = max(each.stat().st_mtime for each in old.parent.glob(f"{old.name}*"))
+            with suppress(OSError):  # another crawl may end, and delete its own, at any moment
+                written = old.stat().st_mtime
+                if (log := Path(f"{old}-wal")).exists():
+                    written = max(written, log.stat().st_mtime)
                 if written < time.time() - KEPT_SECONDS or (old == path and not resume):
                     _delete(old)
     except Timeout:
